@@ -2,6 +2,7 @@
 
 mod answers;
 mod case;
+mod coverage;
 mod observation;
 mod pool;
 mod session;

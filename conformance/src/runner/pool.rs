@@ -31,6 +31,8 @@ pub struct Outcome {
     pub observations: Vec<Observation>,
     /// Crashes, timeouts, panics and validation errors.
     pub faults: Vec<String>,
+    /// The symbols that it called, each with `true` if a call succeeded, and with `false` if one failed.
+    pub calls: Vec<(String, bool)>,
     pub stdout: String,
     pub stderr: String,
     pub duration: Duration,

@@ -46,6 +46,9 @@ pub struct CheckOptions {
     /// Have vkcuda run under the validation layers, and put every module that it makes through spirv-val
     #[arg(long)]
     validate: bool,
+    /// Fail unless each function that vkcuda implements both succeeds and fails in these cases
+    #[arg(long)]
+    coverage: bool,
 }
 
 #[derive(clap::Args)]
@@ -124,7 +127,7 @@ impl CommonOptions {
 
 /// Compares a driver with the recorded answers. True if all is well.
 pub fn check(groups: &[Group], options: CheckOptions) -> Result<bool> {
-    let CheckOptions { mut common, validate } = options;
+    let CheckOptions { mut common, validate, coverage } = options;
     let cases = common.cases(groups)?;
     let answers = common.load_answers(&cases)?;
     let modules = validate.then(tempfile::tempdir).transpose()?;
@@ -139,13 +142,19 @@ pub fn check(groups: &[Group], options: CheckOptions) -> Result<bool> {
         // A kernel from the cache would not be translated, and so not be dumped.
         set("CUDA_CACHE_DISABLE", "1");
     }
-    let passed = common.run(&cases, |case, outcome| {
+    let mut calls = BTreeSet::new();
+    let mut passed = common.run(&cases, |case, outcome| {
         let (group, name) = case.split_name();
+        calls.extend(outcome.calls.iter().cloned());
         match answers[group].cases.get(name) {
             Some(recorded) => differences(recorded, &outcome.observations),
             None => vec!["it has no recorded answer: see docs/testing.md".to_owned()],
         }
     });
+    for gap in super::coverage::gaps(&calls).filter(|_| coverage) {
+        println!("UNCOVERED {gap}");
+        passed = false;
+    }
     Ok(modules.map_or(Ok(true), |modules| validate_modules(modules.path()))? && passed)
 }
 

@@ -19,6 +19,8 @@ use crate::gpu;
 
 const MARK: char = '\u{1e}';
 const PANICKED: &str = "panicked";
+const SUCCEEDED: &str = "succeeded ";
+const FAILED: &str = "failed ";
 const END: &str = "end";
 /// How vkcuda starts each error of the layers under `VKCUDA_VALIDATE=1`.
 const VALIDATION_ERROR: &str = "error: Vulkan validation";
@@ -41,6 +43,9 @@ pub fn serve(library: &Path, groups: &[Group]) -> Result<()> {
         let mut out = io::stdout().lock();
         for observation in &trial.observations {
             writeln!(out, "{MARK}{}", encode(observation))?;
+        }
+        for (symbol, succeeded) in cuda.take_outcomes() {
+            writeln!(out, "{MARK}{}{symbol}", if succeeded { SUCCEEDED } else { FAILED })?;
         }
         if panicked {
             writeln!(out, "{MARK}{PANICKED}")?;
@@ -153,7 +158,11 @@ impl Worker {
             match marked.trim_end_matches(['\r', '\n']) {
                 END => ends += 1,
                 PANICKED => outcome.faults.push("the case panicked".to_owned()),
-                marked => outcome.observations.extend(decode(marked)),
+                marked if marked.contains('\t') => outcome.observations.extend(decode(marked)),
+                marked => {
+                    let call = |(word, succeeded)| Some((marked.strip_prefix(word)?.to_owned(), succeeded));
+                    outcome.calls.extend([(SUCCEEDED, true), (FAILED, false)].into_iter().find_map(call));
+                }
             }
         }
         if outcome.stderr.contains(VALIDATION_ERROR) {

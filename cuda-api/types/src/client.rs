@@ -1,6 +1,7 @@
 //! Calls into any libcuda, loaded by path.
 
 use std::ffi::OsStr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use libloading::Library;
 
@@ -14,14 +15,38 @@ macro_rules! method {
         #[allow(clippy::too_many_arguments)]
         #[inline]
         pub unsafe fn $symbol(&self, $($argument: $type),*) -> CUresult {
-            if self.$symbol.is_null() {
+            if self.$symbol.address.is_null() {
                 return CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
             }
             type Function = unsafe extern "system" fn($($type),*) -> CUresult;
             // SAFETY: the table has the symbol's signature, and the caller answers for the arguments.
-            unsafe { std::mem::transmute::<*const c_void, Function>(self.$symbol)($($argument),*) }
+            let result =
+                unsafe { std::mem::transmute::<*const c_void, Function>(self.$symbol.address)($($argument),*) };
+            self.$symbol.note(result);
+            result
         }
     };
+}
+
+struct Symbol {
+    address: *const c_void,
+    /// Whether a call has failed, and whether one has succeeded.
+    outcomes: [AtomicBool; 2],
+}
+
+impl Symbol {
+    fn bind(library: &Library, name: &str) -> Self {
+        Self { address: address(library, name), outcomes: Default::default() }
+    }
+
+    #[inline]
+    fn note(&self, result: CUresult) {
+        let seen = &self.outcomes[usize::from(result == CUDA_SUCCESS)];
+        // Threads that only read share the cache line.
+        if !seen.load(Relaxed) {
+            seen.store(true, Relaxed);
+        }
+    }
 }
 
 macro_rules! driver {
@@ -34,7 +59,7 @@ macro_rules! driver {
         /// A symbol that the library lacks returns `CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND`.
         pub struct Driver {
             library: &'static Library,
-            $($($symbol: *const c_void, $($twin: *const c_void,)?)*)*
+            $($($symbol: Symbol, $($twin: Symbol,)?)*)*
         }
 
         impl Driver {
@@ -42,10 +67,20 @@ macro_rules! driver {
                 Self {
                     library,
                     $($(
-                        $symbol: address(library, stringify!($symbol)),
-                        $($twin: address(library, stringify!($twin)),)?
+                        $symbol: Symbol::bind(library, stringify!($symbol)),
+                        $($twin: Symbol::bind(library, stringify!($twin)),)?
                     )*)*
                 }
+            }
+
+            /// Each symbol that has been called since the last time, and with `true` for a success or `false`
+            /// for a failure. A twin counts as its row's first symbol.
+            pub fn take_outcomes(&self) -> Vec<(&'static str, bool)> {
+                let all = [$($((stringify!($symbol), &self.$symbol), $((stringify!($symbol), &self.$twin),)?)*)*];
+                let both = all.into_iter().flat_map(|entry| [(entry, false), (entry, true)]);
+                both.filter(|((_, symbol), succeeded)| symbol.outcomes[usize::from(*succeeded)].swap(false, Relaxed))
+                    .map(|((name, _), succeeded)| (name, succeeded))
+                    .collect()
             }
 
             $($(method!($symbol $arguments); $(method!($twin $arguments);)?)*)*

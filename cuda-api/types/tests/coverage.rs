@@ -1,4 +1,4 @@
-//! What the table claims is what the manual says, and what the conformance cases call.
+//! What the table claims is what the manual says.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -71,23 +71,4 @@ fn the_manual_is_current() {
     } else {
         assert!(present == wanted, "docs/api.md is stale: run `UPDATE_DOCS=1 cargo test -p cuda-types`");
     }
-}
-
-fn sources(folder: &Path) -> String {
-    let read = |path: PathBuf| match path.extension() {
-        None => sources(&path),
-        Some(extension) if extension == "rs" => fs::read_to_string(path).unwrap(),
-        Some(_) => String::new(),
-    };
-    fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect()
-}
-
-#[test]
-fn a_conformance_case_calls_every_implemented_function() {
-    let cases = sources(&root().join("conformance/src/cases"));
-    let implemented = rows().filter(|entry| entry.state != State::Refused).map(|entry| entry.symbol);
-    // NVIDIA's driver answers this one with its private tables, so there is nothing to compare.
-    let uncalled =
-        implemented.filter(|&symbol| symbol != "cuGetExportTable" && !cases.contains(&format!("{symbol}(")));
-    assert_eq!(uncalled.collect::<Vec<_>>(), [""; 0]);
 }
