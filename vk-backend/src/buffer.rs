@@ -131,11 +131,13 @@ fn memory_type(device: &Device, class: MemoryClass, allowed: u32) -> Option<u32>
 /// A range of device addresses, and the memory behind it.
 pub struct Buffer {
     device: Arc<Device>,
-    pub(crate) raw: vk::Buffer,
+    raw: vk::Buffer,
     size: u64,
     address: u64,
     /// One allocation; or, in a sparse buffer, those that it owns.
     memory: Vec<Memory>,
+    /// Past the driver's largest buffer, sparse ones of equal size that follow `raw` without a gap.
+    further: Vec<Buffer>,
 }
 
 impl Buffer {
@@ -163,8 +165,9 @@ impl Buffer {
         }
         let mut buffer = Self::sparse(device, size)?;
         let needs = buffer.requirements();
-        for offset in (0..needs.size).step_by(PART as usize) {
-            let part = PART.min(needs.size - offset);
+        let padded = size.next_multiple_of(needs.alignment);
+        for offset in (0..padded).step_by(PART as usize) {
+            let part = PART.min(padded - offset);
             let memory = Memory::allocate(device, part, MemoryClass::Device, needs.memory_type_bits, None)?;
             buffer.bind(offset, part, Some((&memory, 0)))?;
             buffer.memory.push(memory);
@@ -177,8 +180,54 @@ impl Buffer {
         if !device.has(Features::SPARSE_BUFFERS) {
             return Err(Error::Unsupported("bind memory sparsely"));
         }
+        if size > device.capabilities().max_buffer_bytes {
+            return Self::side_by_side(device, size);
+        }
         let flags = vk::BufferCreateFlags::SPARSE_BINDING | vk::BufferCreateFlags::SPARSE_RESIDENCY;
         Ok(Self::unbound(device, size, flags, false)?.addressed())
+    }
+
+    /// Vulkan doesn't let us choose addresses, but drivers put buffers of one size next to each other once
+    /// they have filled the holes. A kernel's pointer may cross from one to the next.
+    fn side_by_side(device: &Arc<Device>, size: u64) -> Result<Self> {
+        const MOST_BUFFERS: u64 = 1024;
+        let each = 1 << device.capabilities().max_buffer_bytes.ilog2();
+        let count = size.div_ceil(each);
+        let mut made: Vec<Self> = Vec::new();
+        for _ in 0..if count <= MOST_BUFFERS { 2 * count + 8 } else { 0 } {
+            let buffer = Self::sparse(device, each)?;
+            made.insert(made.partition_point(|other| other.address < buffer.address), buffer);
+            let has_no_gap = |run: &[Self]| run[run.len() - 1].address - run[0].address == (count - 1) * each;
+            if let Some(first) = made.windows(count as usize).position(has_no_gap) {
+                let mut whole = made.remove(first);
+                whole.further = made.drain(first..).take(count as usize - 1).collect();
+                whole.size = size;
+                return Ok(whole);
+            }
+        }
+        log::debug!("the Vulkan driver would not put {count} buffers of {each} bytes side by side");
+        Err(Error::OutOfDeviceMemory)
+    }
+
+    /// The Vulkan buffer that an offset is in, the offset within it, and how many of `size` bytes it holds.
+    pub(crate) fn locate(&self, offset: u64, size: u64) -> (vk::Buffer, u64, u64) {
+        let Some(each) = self.further.first().map(Self::size) else { return (self.raw, offset, size) };
+        let buffer = (offset / each).checked_sub(1).map_or(self, |index| &self.further[index as usize]);
+        (buffer.raw, offset % each, size.min(each - offset % each))
+    }
+
+    /// What [`locate`](Self::locate) gives for each part of a range, after the number of bytes before the part.
+    pub(crate) fn parts(
+        &self,
+        offset: u64,
+        size: u64,
+    ) -> impl Iterator<Item = (u64, (vk::Buffer, u64, u64))> {
+        let part = move |done| (done < size).then(|| (done, self.locate(offset + done, size - done)));
+        std::iter::successors(part(0), move |&(done, (.., length))| part(done + length))
+    }
+
+    pub(crate) fn is_in_parts(&self) -> bool {
+        !self.further.is_empty()
     }
 
     /// A buffer over the host's own pages.
@@ -231,7 +280,7 @@ impl Buffer {
         }
         // SAFETY: the size is within the limit, and callers check the features that their flags need.
         let raw = device.call("vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?;
-        Ok(Self { device: device.clone(), raw, size, address: 0, memory: Vec::new() })
+        Ok(Self { device: device.clone(), raw, size, address: 0, memory: Vec::new(), further: Vec::new() })
     }
 
     fn requirements(&self) -> vk::MemoryRequirements {
@@ -299,14 +348,17 @@ impl Buffer {
         let queue = queue.ok_or(Error::Unsupported("bind memory sparsely"))?;
         let (memory, memory_offset) =
             memory.map_or((vk::DeviceMemory::null(), 0), |(memory, at)| (memory.raw, at));
-        let binds = [vk::SparseMemoryBind {
-            resource_offset: offset,
-            size,
-            memory,
-            memory_offset,
-            ..Default::default()
-        }];
-        let buffers = [vk::SparseBufferMemoryBindInfo::default().buffer(self.raw).binds(&binds)];
+        let bind = |(before, (buffer, resource_offset, size))| {
+            let memory_offset = memory_offset + before;
+            (
+                buffer,
+                [vk::SparseMemoryBind { resource_offset, size, memory, memory_offset, ..Default::default() }],
+            )
+        };
+        let binds: Vec<_> = self.parts(offset, size).map(bind).collect();
+        let buffers: Vec<_> = (binds.iter())
+            .map(|(buffer, binds)| vk::SparseBufferMemoryBindInfo::default().buffer(*buffer).binds(binds))
+            .collect();
         let info = [vk::BindSparseInfo::default().buffer_binds(&buffers)];
         // SAFETY: the queue is locked while it is used, and the fence is destroyed only after the wait.
         unsafe {

@@ -175,7 +175,20 @@ impl Recorder<'_> {
         }
         let Batch { device, commands, .. } = &*self.batch;
         // SAFETY: the batch is recording and holds both buffers, which contain the regions.
-        unsafe { device.raw.cmd_copy_buffer(*commands, from.buffer().raw, to.buffer().raw, regions) }
+        let copy = |from, to, regions: &[CopyRegion]| unsafe {
+            device.raw.cmd_copy_buffer(*commands, from, to, regions)
+        };
+        let (from, to) = (from.buffer(), to.buffer());
+        if !from.is_in_parts() && !to.is_in_parts() {
+            return copy(from.locate(0, 0).0, to.locate(0, 0).0, regions);
+        }
+        for region in regions {
+            for (before, (source, start, size)) in from.parts(region.src_offset, region.size) {
+                for (more, (target, dst_offset, size)) in to.parts(region.dst_offset + before, size) {
+                    copy(source, target, &[CopyRegion { src_offset: start + more, dst_offset, size }]);
+                }
+            }
+        }
     }
 
     /// Repeats a word.
@@ -186,8 +199,10 @@ impl Recorder<'_> {
         assert!((offset | size).is_multiple_of(4));
         self.transfer(to, offset, size);
         let Batch { device, commands, .. } = &*self.batch;
-        // SAFETY: the batch is recording and holds the buffer, which contains the aligned range.
-        unsafe { device.raw.cmd_fill_buffer(*commands, to.buffer().raw, offset, size, word) }
+        for (_, (buffer, offset, size)) in to.buffer().parts(offset, size) {
+            // SAFETY: the batch is recording and holds the buffer, which contains the aligned range.
+            unsafe { device.raw.cmd_fill_buffer(*commands, buffer, offset, size, word) }
+        }
     }
 
     /// Writes bytes that travel in the command buffer.
@@ -198,8 +213,11 @@ impl Recorder<'_> {
         assert!((offset | bytes.len() as u64).is_multiple_of(4) && bytes.len() <= 1 << 16);
         self.transfer(to, offset, bytes.len() as u64);
         let Batch { device, commands, .. } = &*self.batch;
-        // SAFETY: the batch is recording and holds the buffer, which contains the aligned range.
-        unsafe { device.raw.cmd_update_buffer(*commands, to.buffer().raw, offset, bytes) }
+        for (before, (buffer, offset, size)) in to.buffer().parts(offset, bytes.len() as u64) {
+            let bytes = &bytes[before as usize..][..size as usize];
+            // SAFETY: the batch is recording and holds the buffer, which contains the aligned range.
+            unsafe { device.raw.cmd_update_buffer(*commands, buffer, offset, bytes) }
+        }
     }
 
     /// Reads the clock once everything before it on this lane is done.

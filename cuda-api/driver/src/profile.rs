@@ -153,6 +153,7 @@ impl Profile {
             device.max_workgroup_memory_bytes.min(self.workgroup_memory_bytes);
         device.max_push_constant_bytes = device.max_push_constant_bytes.min(self.push_constant_bytes);
         device.max_allocation_bytes = device.max_allocation_bytes.min(self.allocation_bytes);
+        device.max_buffer_bytes = device.max_buffer_bytes.min(self.allocation_bytes);
         device.max_workgroup_count[0] = device.max_workgroup_count[0].min(self.workgroups_in_x);
     }
 }

@@ -43,14 +43,39 @@ fn an_allocation_can_pass_the_drivers_limit_where_buffers_can() {
     let capabilities = rig.context.device().capabilities();
     let (seam, size) = (1 << 30, capabilities.max_allocation_bytes.next_multiple_of(4 << 20) + (4 << 20));
     let allocated = rig.context.allocate(size, MemoryKind::Device, 0);
-    let most = capabilities.max_buffer_bytes.min(capabilities.memory_bytes);
-    if !capabilities.features.contains(Features::SPARSE_BUFFERS) || size > most {
+    if !capabilities.features.contains(Features::SPARSE_BUFFERS) || size > capabilities.memory_bytes {
         return assert_eq!(allocated.err().unwrap().kind(), ErrorKind::OutOfMemory);
     }
     let pointer = allocated.unwrap().pointer();
     let places = [0, seam - 4, size - 8];
     places.iter().for_each(|&at| rig.write(pointer + at, &[at]));
     assert_eq!(places.map(|at| rig.read::<u64>(pointer + at, 1)[0]), places);
+}
+
+#[test]
+fn copies_and_fills_cross_from_one_buffer_of_a_reservation_to_the_next() {
+    let rig = Rig::new();
+    let (device, size) = (rig.context.device(), 4 * GRANULARITY);
+    let each = 1_u64 << device.capabilities().max_buffer_bytes.min(4 << 30).ilog2();
+    let reserved = virtual_memory::reserve(device, 3 * each, 0);
+    if !device.capabilities().features.contains(Features::SPARSE_BUFFERS) {
+        return assert_eq!(reserved.unwrap_err().kind(), ErrorKind::NotSupported);
+    }
+    let base = reserved.unwrap();
+    // Each has a seam, at a different place.
+    let [first, second] = [base + each - size / 2, base + 2 * each - size + GRANULARITY];
+    for start in [first, second] {
+        virtual_memory::map(start, size, &PhysicalMemory::new(device, size).unwrap()).unwrap();
+        virtual_memory::set_access(start, size, Access::ReadWrite).unwrap();
+    }
+    let bytes = noise(size as usize, 1);
+    rig.write(first, &bytes);
+    copy(&rig.stream, Transfer::linear(first, second, size)).unwrap();
+    enqueue(&rig.stream, Operation::Fill(Fill::linear(first, size, Pattern::U8(7)))).unwrap();
+    assert!(rig.read::<u8>(second, bytes.len()) == bytes);
+    assert!(rig.read::<u8>(first, bytes.len()) == vec![7; bytes.len()]);
+    [first, second].into_iter().for_each(|start| virtual_memory::unmap(start, size).unwrap());
+    virtual_memory::free(base, 3 * each).unwrap();
 }
 
 #[test]
