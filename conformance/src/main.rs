@@ -22,6 +22,11 @@ enum Command {
     /// Time vkcuda beside NVIDIA's driver
     Bench(bench::Options),
     #[command(hide = true)]
+    FirstResult {
+        #[arg(long)]
+        library: PathBuf,
+    },
+    #[command(hide = true)]
     Worker {
         #[arg(long)]
         library: PathBuf,
@@ -43,6 +48,7 @@ fn main() -> anyhow::Result<ExitCode> {
             true
         }
         Command::Bench(options) => bench::run(options)?,
+        Command::FirstResult { library } => bench::start::first_result(&library).map(|()| true)?,
         Command::Worker { library } => runner::serve(&library, &groups).map(|()| true)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -5,7 +5,7 @@ use std::{ptr, slice};
 
 use cuda_types::{CU_STREAM_CAPTURE_MODE_GLOBAL, CU_STREAM_SET_CAPTURE_DEPENDENCIES};
 
-use super::time;
+use super::{overlap, time};
 use crate::workloads::Size;
 use crate::{Buffer, Gpu, Shape, Succeed, ptx};
 
@@ -16,6 +16,10 @@ pub const OPERATIONS: &[Operation] = &[
     ("launch and wait", |gpu, _| launches(gpu, || gpu.synchronize())),
     ("graph replay, chain of 100", |gpu, _| replays(gpu, 1, 100)),
     ("graph replay, 10 chains of 10", |gpu, _| replays(gpu, 10, 10)),
+    ("four narrow kernels, one stream", |gpu, _| overlap::kernels(gpu, 1)),
+    ("four narrow kernels, four streams", |gpu, _| overlap::kernels(gpu, 4)),
+    ("upload, kernel and download, one stream", |gpu, size| overlap::copies(gpu, size, 1)),
+    ("upload, kernel and download, three streams", |gpu, size| overlap::copies(gpu, size, 3)),
     ("pinned upload", |gpu, size| with_pinned(gpu, copy_words(size), |host| upload(gpu, host))),
     ("pinned download", |gpu, size| with_pinned(gpu, copy_words(size), |host| download(gpu, host))),
     ("pageable upload", |gpu, size| upload(gpu, &mut vec![0; copy_words(size)])),
@@ -73,7 +77,7 @@ fn replays(gpu: Gpu, chains: usize, length: u32) -> Duration {
     each
 }
 
-fn with_pinned(gpu: Gpu, words: usize, measure: impl FnOnce(&mut [u32]) -> Duration) -> Duration {
+pub fn with_pinned(gpu: Gpu, words: usize, measure: impl FnOnce(&mut [u32]) -> Duration) -> Duration {
     let mut host = ptr::null_mut();
     // SAFETY: the slice is the allocation, initialised, and ends before it is freed.
     unsafe {
@@ -85,11 +89,11 @@ fn with_pinned(gpu: Gpu, words: usize, measure: impl FnOnce(&mut [u32]) -> Durat
     }
 }
 
-fn count_up(words: &mut [u32]) {
+pub fn count_up(words: &mut [u32]) {
     words.iter_mut().zip(0..).for_each(|(word, index)| *word = index);
 }
 
-fn assert_counts_up(words: &[u32]) {
+pub fn assert_counts_up(words: &[u32]) {
     assert!(words.iter().zip(0..).all(|(&word, index)| word == index), "the copy changed the data");
 }
 

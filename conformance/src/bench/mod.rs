@@ -2,6 +2,8 @@
 
 mod host;
 mod kernels;
+mod overlap;
+pub mod start;
 
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
@@ -45,7 +47,8 @@ pub fn run(options: Options) -> Result<bool> {
     };
     let workloads: Vec<_> = WORKLOADS.iter().filter(|workload| wanted("kernels", workload.name)).collect();
     let operations: Vec<_> = host::OPERATIONS.iter().filter(|(name, _)| wanted("host", name)).collect();
-    ensure!(workloads.len() + operations.len() > 0, "no row matches");
+    let starts = wanted("host", start::NAME);
+    ensure!(workloads.len() + operations.len() > 0 || starts, "no row matches");
     println!("Reference: {}\nvkcuda: {}", Gpu::describe(gpus[0].cuda), Gpu::describe(gpus[1].cuda));
 
     let mut ratios = Vec::new();
@@ -58,10 +61,12 @@ pub fn run(options: Options) -> Result<bool> {
             println!("| **geometric mean** | | | **{:.2}** |", (logarithms / ratios.len() as f64).exp());
         }
     }
-    if !operations.is_empty() {
+    if !operations.is_empty() || starts {
         print_header("Operation");
         let row = |(name, measure): &&host::Operation| print_row(name, || gpus.map(|gpu| measure(gpu, size)));
         ratios.extend(operations.iter().map(row));
+        let libraries = [&options.reference, &options.library];
+        ratios.extend(starts.then(|| print_row(start::NAME, || libraries.map(|path| start::measure(path)))));
     }
     Ok(ratios.iter().all(Option::is_some))
 }
