@@ -190,8 +190,9 @@ impl Action {
             .map(Self::Copy)
     }
 
-    /// A captured set.
-    pub fn fill(&Fill { to, pattern, extent }: &Fill, context: Arc<Context>) -> Result<Self> {
+    /// A captured set. NVIDIA's driver checks only where it starts, so one that runs too far fails at the launch.
+    pub fn fill(&fill: &Fill, context: Arc<Context>) -> Result<Self> {
+        let Fill { to, pattern, extent } = fill;
         let (value, size) = match pattern {
             Pattern::U8(value) => (value.into(), 1),
             Pattern::U16(value) => (value.into(), 2),
@@ -199,10 +200,11 @@ impl Action {
         };
         let (pitch, width, height) =
             (to.pitch as usize, extent[0] as usize / size as usize, extent[1] as usize);
-        Self::set(
-            &CUDA_MEMSET_NODE_PARAMS { dst: to.pointer, pitch, value, elementSize: size, width, height },
-            context,
-        )
+        let description =
+            CUDA_MEMSET_NODE_PARAMS { dst: to.pointer, pitch, value, elementSize: size, width, height };
+        Operation::Fill(Fill { extent: [size.into(), 1, 1], ..fill }).check(&context.inner)?;
+        let operations = vec![Operation::Fill(fill)];
+        Ok(Self::Set(Arc::new(Described { description, operations, context: Some(context) })))
     }
 
     /// A captured write of a word, or with a comparison a wait for one.

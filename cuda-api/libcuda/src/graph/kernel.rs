@@ -11,8 +11,9 @@ use super::action::context_or_current;
 use super::{Action, Node, Vertex};
 use crate::argument::Out;
 use crate::context::Context;
-use crate::failure::{Result, invalid, unsupported, valid};
+use crate::failure::{Result, invalid, require, unsupported, valid};
 use crate::function::Function;
+use crate::handles;
 use crate::launch::Shape;
 use crate::stream::clamped;
 
@@ -124,7 +125,11 @@ impl Action {
     /// The parameters' pointers are as `cuLaunchKernel` wants them.
     pub(super) unsafe fn kernel(given: &CUDA_KERNEL_NODE_PARAMS) -> Result<Self> {
         let named = if given.func.is_null() { CUfunction(given.kern.0) } else { given.func };
-
+        // Unlike a launch, a node takes no library's kernel in the place of a function.
+        require(
+            given.func.is_null() || handles::get::<Function>(named.0).is_some(),
+            CUDA_ERROR_INVALID_HANDLE,
+        )?;
         let function = Function::find(named, || context_or_current(given.ctx))?;
         let shape = Shape {
             grid: [given.gridDimX, given.gridDimY, given.gridDimZ],

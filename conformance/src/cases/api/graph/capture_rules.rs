@@ -125,6 +125,7 @@ fn calls_on_the_stream(t: &mut Trial) {
                 cuLaunchKernel(rig.step, 0, 1, 1, 4, 1, 1, 0, stream, step.launch.kernelParams, null_mut())
             )
         }),
+        ("bad set", &|| call!(api, cuMemsetD8Async(rig.words, 0, 64 << 20, stream))),
         ("bad copy", &|| call!(api, cuMemcpyDtoDAsync_v2(rig.words, rig.words + 8, 64 << 20, stream))),
     ];
     during_capture(t, &rig, stream, GLOBAL, calls);

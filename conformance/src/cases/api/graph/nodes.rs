@@ -12,8 +12,7 @@ pub fn cases() -> Vec<Case> {
         kernel,
         bad_kernels,
         kernel_from_buffer,
-        // NVIDIA's driver refuses a `CUkernel` that is passed as a `CUfunction` here, and we accept it.
-        kernel_from_library => on_request(),
+        kernel_from_library,
         large_parameters,
         attributes,
         copy,
