@@ -43,6 +43,11 @@ pub enum LaunchInput {
     GridSize(u8),
     /// `%dynamic_smem_size`.
     DynamicSharedBytes,
+    /// `%envreg1` and `%envreg2`. In a cooperative launch, a global pointer to eight zeroed bytes that
+    /// `grid.sync()` counts in. In any other, zero.
+    GridWorkspace,
+    /// What the offsets of `.managed` variables count from: `ModuleData`, unless they are kept apart.
+    ManagedData,
 }
 
 impl LaunchInput {
@@ -54,6 +59,8 @@ impl LaunchInput {
             | Self::Services
             | Self::Scratch
             | Self::Fifo
+            | Self::GridWorkspace
+            | Self::ManagedData
             | Self::Heap => 8,
             Self::GridBase(_) | Self::GridSize(_) | Self::DynamicSharedBytes => 4,
         }
@@ -74,6 +81,8 @@ pub struct LaunchValues {
     pub grid_base: [u32; 3],
     pub grid_size: [u32; 3],
     pub dynamic_shared_bytes: u32,
+    pub grid_workspace: u64,
+    pub managed_data: Option<u64>,
 }
 
 impl LaunchValues {
@@ -88,6 +97,8 @@ impl LaunchValues {
             LaunchInput::GridBase(axis) => self.grid_base[usize::from(axis)].into(),
             LaunchInput::GridSize(axis) => self.grid_size[usize::from(axis)].into(),
             LaunchInput::DynamicSharedBytes => self.dynamic_shared_bytes.into(),
+            LaunchInput::GridWorkspace => self.grid_workspace,
+            LaunchInput::ManagedData => self.managed_data.unwrap_or(self.module_data),
         }
     }
 }

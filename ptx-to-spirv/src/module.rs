@@ -37,6 +37,8 @@ pub struct Kernel {
     pub max_registers: Option<u32>,
     /// The number in its source's `.target`: 80 for `sm_80`.
     pub architecture: u32,
+    /// It can reach [`LaunchInput::GridWorkspace`](crate::LaunchInput::GridWorkspace), as `grid.sync()` does.
+    pub synchronizes_grid: bool,
 }
 
 /// One parameter's place among a kernel's parameter bytes.
@@ -136,8 +138,8 @@ impl Module {
         let (mut kernels, mut by_name) = (Vec::new(), FxHashMap::default());
         for (id, definition) in &unit.functions {
             let Some(parameters) = definition.kernel_parameters.clone() else { continue };
-            let shared =
-                unit.shared_layout(&unit.reachable(id)).map_err(|error| error.in_kernel(&definition.name))?;
+            let reachable = unit.reachable(id);
+            let shared = unit.shared_layout(&reachable).map_err(|error| error.in_kernel(&definition.name))?;
             by_name.entry(definition.name.clone()).or_insert((kernels.len(), id));
             kernels.push(Kernel {
                 name: definition.name.clone(),
@@ -149,6 +151,7 @@ impl Module {
                 required_block: definition.tuning.required_block,
                 max_registers: definition.tuning.max_registers,
                 architecture: unit.sources[definition.source].architecture,
+                synchronizes_grid: reachable.iter().any(|&id| unit.functions[id].summary.synchronizes_grid),
             });
         }
         Ok(Self { unit, identity: crate::stored::identify(sources), kernels, by_name })

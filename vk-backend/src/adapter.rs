@@ -195,7 +195,15 @@ impl Properties {
         }
         let amd_units =
             amd.shader_engine_count * amd.shader_arrays_per_engine_count * amd.compute_units_per_shader_array;
-        let units = [self.nvidia.shader_sm_count, self.amd2.active_compute_unit_count, amd_units];
+        // RDNA's units have two SIMDs each, and a large workgroup takes a pair of units.
+        let in_pairs = |units: u32| if amd.simd_per_compute_unit == 2 { units / 2 } else { units };
+        let threads = if self.v12.driver_id == vk::DriverId::MESA_LLVMPIPE { lavapipe_threads() } else { 0 };
+        let units = [
+            self.nvidia.shader_sm_count,
+            in_pairs(self.amd2.active_compute_unit_count),
+            in_pairs(amd_units),
+            threads,
+        ];
         let on_device = memory.memory_heaps_as_slice().iter();
         let on_device = on_device.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
         Capabilities {
@@ -216,6 +224,12 @@ impl Properties {
             import_alignment: self.import.min_imported_host_pointer_alignment.max(4096),
         }
     }
+}
+
+/// How many workgroups lavapipe runs at once, at the least.
+fn lavapipe_threads() -> u32 {
+    let asked = std::env::var("LP_NUM_THREADS").ok().and_then(|count| count.parse().ok());
+    asked.or_else(|| Some(std::thread::available_parallelism().ok()?.get() as u32)).unwrap_or(1).clamp(1, 32)
 }
 
 impl Adapter {

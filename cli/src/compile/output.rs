@@ -103,7 +103,8 @@ fn input_name(input: LaunchInput) -> String {
     let on_axis = |name, axis: u8| format!("{name}_{}", char::from(b'x' + axis));
     match input {
         LaunchInput::Parameters => "parameters".into(),
-        LaunchInput::ModuleData => "data".into(),
+        LaunchInput::ModuleData | LaunchInput::ManagedData => "data".into(),
+        LaunchInput::GridWorkspace => "grid_workspace".into(),
         LaunchInput::Scratch => "scratch".into(),
         LaunchInput::GridBase(axis) => on_axis("grid_base", axis),
         LaunchInput::GridSize(axis) => on_axis("grid_size", axis),

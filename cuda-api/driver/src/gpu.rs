@@ -9,7 +9,7 @@ use vkcuda_memory::{Heap, HeapPolicy, Piece};
 
 use crate::context::MemoryInfo;
 use crate::device::Device;
-use crate::kernel::Workspace;
+use crate::kernel::{Cooperation, Workspace};
 use crate::memory::Retired;
 use crate::services::Displaced;
 use crate::{Error, ErrorKind, Result};
@@ -29,6 +29,7 @@ pub(crate) struct Gpu {
     pub timestamps: Arc<Timestamps>,
     pub displaced: Displaced,
     pub retired: Retired,
+    pub cooperation: Cooperation,
     device_heap: Heap<Block>,
     host_heap: Heap<Block>,
     workspaces: Vec<Arc<Workspace>>,
@@ -52,6 +53,7 @@ impl Gpu {
             timestamps: Timestamps::new(&vulkan),
             displaced: Displaced::default(),
             retired: Retired::default(),
+            cooperation: Cooperation::default(),
             device_heap: Heap::new(policy),
             host_heap: Heap::new(HeapPolicy {
                 largest_shared_block: 32 << 20,

@@ -66,7 +66,9 @@ pub mod internal {
     pub use crate::context::{Context, MemoryInfo};
     pub use crate::device::{Device, Injection};
     pub use crate::event::Event;
-    pub use crate::kernel::{Compilation, Kernel, Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES};
+    pub use crate::kernel::{
+        Compilation, Kernel, Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, SharedVariables,
+    };
     pub use crate::memory::{Allocation, MemoryKind, Pool, PoolUsage, virtual_memory};
     pub use crate::module::{Module, likely_block};
     pub use crate::process::check_process;

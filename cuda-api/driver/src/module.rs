@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::context::Context;
-use crate::kernel::{Kernel, MAX_BLOCK, Program};
+use crate::kernel::{Kernel, MAX_BLOCK, Program, SharedVariables};
 use crate::reported::Reported;
 use crate::{Error, ErrorKind, Result, image};
 
@@ -26,8 +26,17 @@ impl Module {
 
     /// Allocates and initialises the variables. Nothing is translated yet.
     pub fn new(context: &Context, source: Arc<ptx_to_spirv::Module>) -> Result<Self> {
+        Self::sharing(context, source, None)
+    }
+
+    /// As [`new`](Self::new), with the managed variables that this source's other modules have.
+    pub fn sharing(
+        context: &Context,
+        source: Arc<ptx_to_spirv::Module>,
+        shared: Option<&SharedVariables>,
+    ) -> Result<Self> {
         let kernels = source.kernels().iter().map(|_| OnceLock::new()).collect();
-        Ok(Self(Arc::new(Loaded { program: Program::new(context, source)?, kernels })))
+        Ok(Self(Arc::new(Loaded { program: Program::sharing(context, source, shared)?, kernels })))
     }
 
     pub fn source(&self) -> &Arc<ptx_to_spirv::Module> {
@@ -35,7 +44,7 @@ impl Module {
     }
 
     pub(crate) fn data_pointer(&self) -> u64 {
-        self.0.program.data_pointer
+        self.0.program.variables.base(false)
     }
 
     /// The same name always gives the same kernel.
@@ -49,7 +58,7 @@ impl Module {
     pub fn variable(&self, name: &str) -> Result<Range<u64>> {
         let variable = self.source().data().variables.iter().find(|variable| variable.name == name);
         let variable = variable.ok_or_else(|| not_found("variable", name))?;
-        let pointer = self.0.program.data_pointer + variable.offset;
+        let pointer = self.0.program.variables.base(variable.managed) + variable.offset;
         Ok(pointer..pointer + variable.size)
     }
 }

@@ -45,6 +45,7 @@ pub struct Summary {
     pub indirect_calls: Vec<CallShape>,
     pub addresses_taken: Vec<FunctionId>,
     pub shared: Vec<SharedId>,
+    pub synchronizes_grid: bool,
     /// The first valid thing in it that we can't translate.
     pub refusal: Option<Error>,
 }

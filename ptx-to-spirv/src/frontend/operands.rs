@@ -193,11 +193,12 @@ impl<'i, 's> Instruction<'i, '_, 's, '_> {
             Some(Binding::Memory { space, address, element_bytes, .. }) => {
                 Place { space, address, element_bytes }
             }
-            Some(Binding::Symbol(Symbol::Data { offset, constant: true, element_bytes })) => {
+            Some(Binding::Symbol(Symbol::Data { offset, constant: true, element_bytes, .. })) => {
                 Place { space: Space::Const, address: b.u32(offset as u32), element_bytes }
             }
-            Some(Binding::Symbol(Symbol::Data { offset, element_bytes, .. })) => {
-                let address = b.add(b.system(System::Input(LaunchInput::ModuleData)), offset);
+            Some(Binding::Symbol(Symbol::Data { offset, managed, element_bytes, .. })) => {
+                let start = if managed { LaunchInput::ManagedData } else { LaunchInput::ModuleData };
+                let address = b.add(b.system(System::Input(start)), offset);
                 Place { space: Space::Global, address, element_bytes }
             }
             Some(Binding::Symbol(Symbol::Shared(id))) => {

@@ -59,12 +59,20 @@ impl Builder<'_> {
     }
 }
 
-pub fn read(b: &Builder, i: &Instruction, operand: &Operand) -> Result<Value> {
+pub fn read(b: &Builder, i: &mut Instruction, operand: &Operand) -> Result<Value> {
     let (name, value) = match *operand {
         Operand::Part(name, "w") => (name, VECTORS.contains(&name).then(|| b.u32(0))),
         Operand::Part(name, part) => {
             let axis = ["x", "y", "z"].iter().position(|axis| *axis == part);
             (name, axis.and_then(|axis| on_axis(b, name, axis as u8)))
+        }
+        Operand::Name(name @ ("%envreg1" | "%envreg2")) => {
+            i.cx.summary.synchronizes_grid = true;
+            let pointer = b.input(LaunchInput::GridWorkspace);
+            (
+                name,
+                Some(if name == "%envreg1" { b.high(pointer) } else { b.resize(pointer, Type::I32, false) }),
+            )
         }
         Operand::Name(name) => {
             (name, scalar(b, name).or_else(|| i.in_library().then(|| for_library(b, name))?))

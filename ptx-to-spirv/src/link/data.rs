@@ -20,7 +20,7 @@ pub fn allocate(data: &mut DataSegment, variable: &Declaration) -> Result<Symbol
     }
     let (name, size, managed) = (variable.name.to_owned(), variable.size, variable.managed);
     data.variables.push(Variable { name, offset, size, constant, managed });
-    Ok(Symbol::Data { offset, constant, element_bytes: variable.ty.bytes() })
+    Ok(Symbol::Data { offset, constant, managed, element_bytes: variable.ty.bytes() })
 }
 
 /// A reference is a descriptor in place, so its address is a handle like any other.
@@ -32,7 +32,7 @@ fn allocate_reference(data: &mut DataSegment, variable: &Declaration) -> Symbol 
     let reference = Reference { name: variable.name.to_owned(), offset, is_surface };
     data.initial_bytes.push((offset, reference.unbound()));
     data.references.push(reference);
-    Symbol::Data { offset, constant: false, element_bytes: REFERENCE_BYTES as u32 }
+    Symbol::Data { offset, constant: false, managed: false, element_bytes: REFERENCE_BYTES as u32 }
 }
 
 pub fn initialise(unit: &mut Unit, source: usize, variable: &Declaration, start: u64) -> Result<()> {

@@ -23,6 +23,7 @@ pub enum Symbol {
     Data {
         offset: u64,
         constant: bool,
+        managed: bool,
         element_bytes: u32,
     },
     Shared(SharedId),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use ptx_to_spirv::{LaunchInput, LaunchValues};
 use smallvec::SmallVec;
-use vk_backend::{DeviceKind, Frontier, LaneId, Recorder};
+use vk_backend::{Frontier, LaneId, Recorder};
 
 use super::grid::Boxes;
 use super::{Executable, Kernel};
@@ -70,13 +70,6 @@ pub(crate) struct PreparedLaunch {
 }
 
 impl Kernel {
-    /// The largest cooperative grid, in blocks. Vulkan promises nothing about blocks running together,
-    /// but a GPU that can run a block at all can run one on each of its compute units.
-    pub fn max_cooperative_blocks(&self) -> u32 {
-        let device = self.gpu().device;
-        device.capabilities().compute_units.filter(|_| device.identity().kind != DeviceKind::Cpu).unwrap_or(1)
-    }
-
     pub(super) fn check_block(&self, block: [u32; 3], dynamic_shared_bytes: u32) -> Result<()> {
         let info = self.info();
         let threads = |block: [u32; 3]| block.iter().fold(1u64, |all, &axis| all.saturating_mul(axis.into()));
@@ -165,7 +158,15 @@ impl Launch {
 impl PreparedLaunch {
     pub fn record(&self, gpu: &Gpu, workspace: &Workspace, frontier: &mut Frontier) -> Result<()> {
         let plan = self.executable.pace.plan(gpu, count(self.grid));
-        let budget = self.most_blocks(if self.cooperative { u64::MAX } else { plan.slice_blocks });
+        if self.cooperative {
+            return gpu.cooperation.record(gpu, workspace.lane, frontier, |recorder, pointer| {
+                plan.timestamps.iter().for_each(|[before, _]| recorder.timestamp(before));
+                self.dispatch(workspace, recorder, [0; 3], self.grid, pointer);
+                recorder.charge(plan.time_of(count(self.grid)));
+                plan.timestamps.iter().for_each(|[_, after]| recorder.timestamp(after));
+            });
+        }
+        let budget = self.most_blocks(plan.slice_blocks);
         let mut boxes = Boxes::new(self.grid, gpu.device.capabilities().max_workgroup_count);
         // The boxes of one grid need no order among themselves.
         let start = frontier.clone();
@@ -176,7 +177,7 @@ impl PreparedLaunch {
                 if let Some([before, _]) = plan.timestamps.as_ref().filter(|_| base == [0; 3]) {
                     recorder.timestamp(before);
                 }
-                self.dispatch(workspace, recorder, base, size);
+                self.dispatch(workspace, recorder, base, size, 0);
                 recorder.charge(plan.time_of(count(size)));
                 if let Some([_, after]) = plan.timestamps.as_ref().filter(|_| boxes.is_finished()) {
                     recorder.timestamp(after);
@@ -192,13 +193,17 @@ impl PreparedLaunch {
         let mut boxes = Boxes::new(self.grid, gpu.device.capabilities().max_workgroup_count);
         while !boxes.is_finished() {
             let (base, size) = boxes.take(self.most_blocks(u64::MAX));
-            self.dispatch(workspace, recorder, base, size);
+            self.dispatch(workspace, recorder, base, size, 0);
         }
     }
 
     /// Nothing until the kernel has been timed.
     pub fn expected_time(&self) -> Option<Duration> {
         self.executable.pace.estimate(count(self.grid))
+    }
+
+    pub fn is_cooperative(&self) -> bool {
+        self.cooperative
     }
 
     /// Whether its parameters travel by a transfer command.
@@ -215,7 +220,14 @@ impl PreparedLaunch {
     }
 
     /// Records one box of the grid.
-    fn dispatch(&self, workspace: &Workspace, recorder: &mut Recorder, base: [u32; 3], size: [u32; 3]) {
+    fn dispatch(
+        &self,
+        workspace: &Workspace,
+        recorder: &mut Recorder,
+        base: [u32; 3],
+        size: [u32; 3],
+        grid_workspace: u64,
+    ) {
         let executable = &self.executable;
         let layout = &executable.layout;
         let parameters = workspace.parameters.get().filter(|_| self.writes_parameters());
@@ -225,7 +237,9 @@ impl PreparedLaunch {
         values.scratch = scratch.map_or(0, gpu::device_address);
         values.services = self.services.as_ref().map_or(0, |services| services.device_address());
         self.facilities.describe(&mut values);
-        values.module_data = executable.data_pointer;
+        (values.module_data, values.managed_data) =
+            (executable.data_pointer, Some(executable.managed_pointer));
+        values.grid_workspace = grid_workspace;
         (values.grid_size, values.dynamic_shared_bytes) = (self.grid, self.dynamic_shared_bytes);
         values.grid_base = base;
         let mut push_constants = [0; 256];

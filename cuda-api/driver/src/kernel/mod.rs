@@ -1,10 +1,12 @@
 //! Kernels: translated at their first launch, and compiled once for each shape that matters.
 
+mod cooperative;
 mod grid;
 mod launch;
 mod pace;
 mod probe;
 mod program;
+mod variables;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -19,11 +21,13 @@ use ptx_to_spirv::{
 use rustc_hash::FxHashMap;
 use vk_backend::{CacheKey, Pipeline, PipelineDescription, Statistic};
 
+pub(crate) use self::cooperative::Cooperation;
 pub use self::launch::{Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES};
 pub(crate) use self::launch::{PreparedLaunch, Workspace};
 use self::pace::Pace;
 pub(crate) use self::probe::probe;
 pub(crate) use self::program::Program;
+pub use self::variables::SharedVariables;
 use crate::gpu::{Gpu, Storage};
 use crate::{Error, ErrorKind, Result};
 
@@ -66,7 +70,8 @@ struct Executable {
     scratch_bytes_per_block: u32,
     pace: Pace,
     data_pointer: u64,
-    _data: Option<Storage>,
+    managed_pointer: u64,
+    _data: Vec<Storage>,
 }
 
 /// What compiling a kernel took, and gave.
@@ -155,8 +160,9 @@ impl Kernel {
                 layout: translation.layout.clone(),
                 scratch_bytes_per_block: specialization.scratch_bytes_per_block(),
                 pace: Pace::new(self.gpu().device, block.iter().product()),
-                data_pointer: self.0.program.data_pointer,
-                _data: self.0.program.data.as_ref().and_then(|data| data.storage()),
+                data_pointer: self.0.program.variables.base(false),
+                managed_pointer: self.0.program.variables.base(true),
+                _data: self.0.program.variables.storage(),
             }),
         };
         compiler.executables.insert(key, executable.clone());

@@ -176,6 +176,13 @@ impl Allocation {
         allocation.publish()
     }
 
+    /// As [`internal`](Self::internal), but no context owns it.
+    pub(crate) fn lasting(core: &Core, size: u64, kind: MemoryKind) -> Result<Arc<Self>> {
+        let mut allocation = Self::fresh(core, size, kind)?;
+        (allocation.internal, allocation.context) = (true, 0);
+        allocation.publish()
+    }
+
     /// Makes its pointers work, in kernels and in look-ups.
     fn publish(mut self) -> Result<Arc<Self>> {
         if self.block.displacement() != 0 {

@@ -224,6 +224,7 @@ impl Step {
             Route::Kernel(launch) => {
                 let launch = launch.prepare(context.core(), &stream.member.queue.workspace)?;
                 match launch.expected_time() {
+                    _ if launch.is_cooperative() => Err(Unfit::ForEver),
                     Some(time) if time <= LONGEST_RECORDED_LAUNCH => Ok(Command::Launch(launch, time)),
                     Some(_) => Err(Unfit::ForEver),
                     None => Err(Unfit::UntilTimed),

@@ -59,6 +59,7 @@ fn attribute(device: &Device, attribute: CUdevice_attribute) -> Result<i32> {
         CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => has(Features::HOST_IMPORT),
         CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => has(Features::SPARSE_BUFFERS),
+        CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH => device.capabilities().compute_units.is_some().into(),
 
         // Vulkan doesn't tell these, and programs divide by them, so they are a modest GPU's.
         CU_DEVICE_ATTRIBUTE_CLOCK_RATE => 1_500_000,

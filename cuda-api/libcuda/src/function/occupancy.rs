@@ -19,7 +19,9 @@ impl Function {
         let shared_bytes = self.inner.info().static_shared_bytes + dynamic_shared_bytes as u32;
         let by_shared = most_shared_bytes(self.device).checked_div(shared_bytes).unwrap_or(u32::MAX);
         let by_threads = THREADS_PER_MULTIPROCESSOR / threads.next_multiple_of(WARP_SIZE);
-        Ok(BLOCKS_PER_MULTIPROCESSOR.min(by_threads).min(by_shared))
+        // Programs size a cooperative grid by this, and only one block is sure to be resident.
+        let most = if self.inner.info().synchronizes_grid { 1 } else { BLOCKS_PER_MULTIPROCESSOR };
+        Ok(most.min(by_threads).min(by_shared))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cuda_types::*;
 use parking_lot::Mutex;
-use vkcuda::internal::Device;
+use vkcuda::internal::{Device, SharedVariables};
 
 use super::{Image, Jit, Module, Source, kernel_index, parse};
 use crate::argument::{Argument, Out, fill_list, list, read_file};
@@ -17,7 +17,8 @@ use crate::handles;
 pub struct Library {
     handle: CUlibrary,
     source: Source,
-    kernels: Vec<CUkernel>,
+    pub(super) kernels: Vec<CUkernel>,
+    pub(super) managed: SharedVariables,
     /// By the id of their context.
     modules: Mutex<Vec<(u64, CUmodule)>>,
 }
@@ -38,7 +39,13 @@ impl Library {
     fn create(source: Source) -> Result<CUlibrary> {
         let devices = Device::all()?;
         let kernels = source.kernels().iter().map(|_| CUkernel(handles::reserve())).collect();
-        let library = |handle| Self { handle: CUlibrary(handle), source, kernels, modules: Mutex::default() };
+        let library = |handle| Self {
+            handle: CUlibrary(handle),
+            source,
+            kernels,
+            managed: SharedVariables::default(),
+            modules: Mutex::default(),
+        };
         let library = handles::create(None, library);
         for (index, (handle, info)) in library.kernels.iter().zip(library.source.kernels()).enumerate() {
             let (name, settings) =
@@ -55,7 +62,7 @@ impl Library {
             return Module::find(module);
         }
         modules.retain(|&(_, module)| Module::find(module).is_ok());
-        let module = Module::load(context, self.source.clone(), Some(self.kernels.clone()))?;
+        let module = Module::load(context, self.source.clone(), Some(self))?;
         modules.push((context.inner.id(), module.handle));
         Ok(module)
     }

@@ -39,16 +39,16 @@ pub struct Module {
 handle_to!(CUmodule => Module, else CUDA_ERROR_INVALID_HANDLE);
 
 impl Module {
-    fn load(context: &Context, source: Source, library_kernels: Option<Vec<CUkernel>>) -> Result<Arc<Self>> {
+    fn load(context: &Context, source: Source, library: Option<&Library>) -> Result<Arc<Self>> {
         let functions = source.kernels().iter().map(|_| OnceLock::new()).collect();
-        let inner = driver::Module::new(&context.inner, source)?;
+        let inner = driver::Module::sharing(&context.inner, source, library.map(|library| &library.managed))?;
         let module = |handle| Self {
             handle: CUmodule(handle),
             inner,
             context: context.inner.clone(),
             functions,
             references: OnceLock::new(),
-            library_kernels,
+            library_kernels: library.map(|library| library.kernels.clone()),
         };
         Ok(handles::create(context.as_owner(), module))
     }

@@ -11,7 +11,7 @@ rows! { launch_rows:
         config: *const CUlaunchConfig, f: CUfunction, kernel_params: *mut *mut c_void,
         extra: *mut *mut c_void,
     ) since 11060, cuLaunchKernelEx_ptsz since 11060;
-    /// One block for each compute unit at most. `grid.sync()` doesn't work, so the device attribute is off.
+    /// One block for each multiprocessor at most. Where Vulkan doesn't count them (Intel), one in all, and the attribute is off.
     Done cuLaunchCooperativeKernel(
         f: CUfunction, grid_dim_x: u32, grid_dim_y: u32, grid_dim_z: u32, block_dim_x: u32, block_dim_y: u32,
         block_dim_z: u32, shared_mem_bytes: u32, stream: CUstream, kernel_params: *mut *mut c_void,

@@ -67,7 +67,7 @@ rows! { module_rows:
     Done cuLibraryGetGlobal(
         dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
     ) since 12000;
-    /// Each context has its own copy of a managed variable.
+    /// Each device has its own copy of a managed variable.
     Done cuLibraryGetManaged(
         dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
     ) since 12000;
