@@ -19,9 +19,9 @@ macro_rules! method {
                 return CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
             }
             type Function = unsafe extern "system" fn($($type),*) -> CUresult;
+            let address = self.$symbol.address;
             // SAFETY: the table has the symbol's signature, and the caller answers for the arguments.
-            let result =
-                unsafe { std::mem::transmute::<*const c_void, Function>(self.$symbol.address)($($argument),*) };
+            let result = unsafe { std::mem::transmute::<*const c_void, Function>(address)($($argument),*) };
             self.$symbol.note(result);
             result
         }
