@@ -2,16 +2,19 @@
 
 mod cache;
 mod compile;
+mod demo;
 mod doctor;
 #[cfg_attr(unix, path = "platform/unix.rs")]
 #[cfg_attr(windows, path = "platform/windows.rs")]
 mod platform;
 mod run;
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 /// Runs CUDA programs on any GPU that has a Vulkan driver
 #[derive(Parser)]
@@ -25,6 +28,10 @@ enum Command {
     Compile(compile::Options),
     /// Show the cache of compiled kernels, or clear it
     Cache(cache::Options),
+    /// Render a picture with a path tracer written in CUDA C
+    Demo(demo::Options),
+    /// Print a shell's completion script
+    Completions { shell: Shell },
 }
 
 fn main() -> ExitCode {
@@ -35,6 +42,8 @@ fn main() -> ExitCode {
         Command::Doctor(options) => doctor::run(options),
         Command::Compile(options) => compile::run(options),
         Command::Cache(options) => cache::run(options),
+        Command::Demo(options) => demo::run(options),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough.
@@ -43,6 +52,14 @@ fn main() -> ExitCode {
         }
         ExitCode::FAILURE
     })
+}
+
+fn print_completions(shell: Shell) -> Result<ExitCode> {
+    // The generator panics if it can't write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "vkcuda", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn exit_code(succeeded: bool) -> ExitCode {

@@ -14,7 +14,7 @@ use crate::platform;
 pub struct Options {
     /// The program to run, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
-    command: Vec<OsString>,
+    pub command: Vec<OsString>,
 }
 
 /// Our driver library: beside this command in a build folder, or under its prefix.

@@ -1,6 +1,8 @@
 //! The command, run as users run it.
 #![cfg(unix)]
 
+mod diagnoses;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::os::unix::process::ExitStatusExt;
@@ -114,33 +116,6 @@ fn doctor_ends_with_a_kernel() {
         report["devices"][0]["emulated"].as_array().unwrap().contains(&json!("half precision")),
         "{report}"
     );
-}
-
-#[test]
-fn doctor_names_each_cause_and_its_remedy() {
-    let folder = tempdir().unwrap();
-    ["libvulkan.so.1", "libcuda.so.1"]
-        .into_iter()
-        .for_each(|name| fs::write(folder.path().join(name), "junk").unwrap());
-    let junk = [("LD_LIBRARY_PATH", folder.path().to_str().unwrap())];
-    let faults: [(&[_], _, _); 5] = [
-        (&junk, "no Vulkan loader", "libvulkan1"),
-        (&junk, "another driver first", "vkcuda run"),
-        (&NO_DRIVER, "found no driver", "mesa-vulkan-drivers"),
-        (&[("CUDA_VISIBLE_DEVICES", "")], "hides it", "unset CUDA_VISIBLE_DEVICES"),
-        (&[("VKCUDA_FP", "quick")], "VKCUDA_FP", "unset the variable"),
-    ];
-    for (environment, cause, remedy) in faults {
-        let Ran { status, out, .. } = run(vkcuda(&["doctor", "--json"]).envs(environment.iter().copied()));
-        let report: Value = serde_json::from_str(&out).unwrap();
-        let has = |problem: &Value, field: &str, text| problem[field].as_str().unwrap().contains(text);
-        let mut problems = report["problems"].as_array().unwrap().iter();
-        assert!(
-            problems.any(|problem| has(problem, "cause", cause) && has(problem, "remedy", remedy)),
-            "{out}"
-        );
-        assert!(!status.success());
-    }
 }
 
 fn compile(folder: &TempDir, arguments: &[&str]) -> Command {

@@ -27,7 +27,21 @@ pub struct Adapter {
 #[derive(Clone, Debug)]
 pub struct Rejection {
     pub name: String,
+    pub objection: Objection,
     pub reason: String,
+}
+
+/// The kind of a [`Rejection`]'s reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Objection {
+    OldDriver,
+    /// The device is the CPU, and its driver's version is known to give wrong answers.
+    OldCpuDriver,
+    MissingFeature,
+    /// Another device does its work.
+    Redundant,
+    /// The user asked for other devices.
+    Hidden,
 }
 
 /// Every physical device of an instance.
@@ -67,7 +81,11 @@ impl Survey {
                 survey.usable.push(Arc::new(adapter));
                 continue;
             };
-            survey.rejected.push(Rejection { name: name.clone(), reason: reason.into() });
+            survey.rejected.push(Rejection {
+                name: name.clone(),
+                objection: Objection::Redundant,
+                reason: reason.into(),
+            });
         }
         Ok(survey)
     }
@@ -244,13 +262,18 @@ impl Adapter {
                 vulkan.enumerate_device_extension_properties(raw),
             )
         };
-        let reject = |reason: String| Rejection { name: text(core.device_name_as_c_str()), reason };
+        let reject =
+            |objection, reason| Rejection { name: text(core.device_name_as_c_str()), objection, reason };
         if core.api_version < vk::API_VERSION_1_2 {
             let [major, minor, _] = version(core.api_version);
-            return Err(reject(format!("its driver has Vulkan {major}.{minor}, and 1.2 is needed")));
+            return Err(reject(
+                Objection::OldDriver,
+                format!("its driver has Vulkan {major}.{minor}, and 1.2 is needed"),
+            ));
         }
-        let extensions =
-            extensions.map_err(|result| reject(format!("it lists no extensions: {result:?}")))?;
+        let extensions = extensions.map_err(|result| {
+            reject(Objection::MissingFeature, format!("it lists no extensions: {result:?}"))
+        })?;
         let extensions: Vec<CString> = extensions
             .iter()
             .filter_map(|one| one.extension_name_as_c_str().ok().map(CStr::to_owned))
@@ -260,7 +283,7 @@ impl Adapter {
         if let Some(reason) =
             known_wrong_answers(properties.v12.driver_id, &text(properties.v12.driver_info_as_c_str()))
         {
-            return Err(reject(reason));
+            return Err(reject(Objection::OldCpuDriver, reason));
         }
 
         let mut features = Features::all() - features::ruled_out_by(&extensions);
@@ -286,7 +309,7 @@ impl Adapter {
             lacking.push("a compute queue");
         }
         if !lacking.is_empty() {
-            return Err(reject(format!("it lacks {}", lacking.join(", "))));
+            return Err(reject(Objection::MissingFeature, format!("it lacks {}", lacking.join(", "))));
         }
 
         if !structs.has_int16() {

@@ -21,7 +21,7 @@ mod scheduler;
 mod ticket;
 mod timestamp;
 
-pub use adapter::{Adapter, Rejection, Survey};
+pub use adapter::{Adapter, Objection, Rejection, Survey};
 pub use address_space::{AddressSpace, Block};
 pub use buffer::{Buffer, Memory, MemoryClass};
 pub use cache::{CacheKey, CacheUsage, DiskCache};

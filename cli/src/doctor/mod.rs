@@ -1,6 +1,7 @@
 //! `vkcuda doctor`.
 
 mod device;
+pub mod problem;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -8,10 +9,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
-use vkcuda::ErrorKind;
-use vkcuda::internal::{Config, Device, DeviceKind, Reported};
+use vkcuda::internal::{Device, Reported};
 
 use self::device::DeviceReport;
+use self::problem::Problem;
 use crate::{exit_code, platform, run};
 
 #[derive(clap::Args)]
@@ -39,12 +40,6 @@ struct Rejected {
     reason: String,
 }
 
-#[derive(Serialize)]
-struct Problem {
-    cause: String,
-    remedy: String,
-}
-
 pub fn run(options: Options) -> Result<ExitCode> {
     let mut report = Report { version: env!("CARGO_PKG_VERSION"), ..Report::default() };
     report.examine_libraries();
@@ -58,62 +53,26 @@ pub fn run(options: Options) -> Result<ExitCode> {
 }
 
 impl Report {
-    fn problem(&mut self, cause: impl ToString, remedy: impl ToString) {
-        self.problems.push(Problem { cause: cause.to_string(), remedy: remedy.to_string() });
-    }
-
     fn examine_libraries(&mut self) {
         let ours = run::find_library();
         match &ours {
             Ok(path) => self.library = Some(path.display().to_string()),
-            Err(error) => self.problem(error, "put vkcuda's library in either folder"),
+            Err(error) => self.problems.push(Problem::no_library(error)),
         }
         let ours = ours.ok().and_then(|path| path.canonicalize().ok());
-        let mut found = platform::library_folders().into_iter().map(|folder| folder.join(platform::DRIVER));
-        if let Some(other) = found.find(|path| path.is_file()).filter(|path| path.canonicalize().ok() != ours)
-        {
-            let cause = format!("programs find another driver first: {}", other.display());
-            self.problem(cause, "start them with `vkcuda run -- PROGRAM`");
-        }
+        let other = platform::driver_that_programs_find().filter(|path| path.canonicalize().ok() != ours);
+        self.problems.extend(other.as_deref().map(Problem::other_library));
     }
 
     fn examine_devices(&mut self) {
-        for (path, error) in platform::closed_devices() {
-            let remedy = "join the group that owns it (`sudo usermod -aG render $USER`), and log in again";
-            self.problem(format_args!("can't open {}: {error}", path.display()), remedy);
-        }
         let rejected = Device::rejected().iter();
         self.rejected =
             rejected.map(|one| Rejected { name: one.name.clone(), reason: one.reason.clone() }).collect();
-        let devices = match Reported::get().and_then(|_| Device::all()) {
-            Ok(devices) => devices,
-            Err(error) => return self.problem(&error, remedy_for_no_device(&error)),
-        };
-        if devices.iter().all(|device| device.identity().kind == DeviceKind::Cpu) {
-            self.problem("no GPU is usable, so kernels run on the CPU, slowly", remedy_for_no_gpu());
-        }
-        self.devices = devices.iter().map(DeviceReport::new).collect();
-        self.ok = self.devices.iter().all(|device| device.kernel_error.is_none());
-    }
-}
-
-fn remedy_for_no_device(error: &vkcuda::Error) -> &'static str {
-    if error.kind() != ErrorKind::NoDevice {
-        "correct that, or unset the variable"
-    } else if Config::get().is_ok_and(|config| config.visible_devices.is_some())
-        && !Device::rejected().is_empty()
-    {
-        "unset CUDA_VISIBLE_DEVICES"
-    } else {
-        remedy_for_no_gpu()
-    }
-}
-
-fn remedy_for_no_gpu() -> &'static str {
-    if Device::rejected().is_empty() {
-        platform::HOW_TO_GET_VULKAN
-    } else {
-        "update the Vulkan driver: later ones often have what earlier ones lack"
+        let devices = Reported::get().and_then(|_| Device::all());
+        self.problems.extend(problem::with_devices(&devices));
+        self.problems.extend(problem::with_cache());
+        self.devices = devices.unwrap_or_default().iter().map(DeviceReport::new).collect();
+        self.ok = !self.devices.is_empty() && self.devices.iter().all(|device| device.kernel_error.is_none());
     }
 }
 
@@ -125,7 +84,7 @@ impl fmt::Display for Report {
         for Rejected { name, reason } in &self.rejected {
             writeln!(f, "\nRejected: {name}\n  because {reason}")?;
         }
-        for Problem { cause, remedy } in &self.problems {
+        for Problem { cause, remedy, .. } in &self.problems {
             writeln!(f, "\nProblem: {cause}\n  Remedy: {remedy}")?;
         }
         writeln!(f)?;

@@ -1,6 +1,7 @@
 //! Linux.
 
 use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,14 +9,18 @@ use std::{env, io};
 
 use anyhow::Result;
 
+use crate::doctor::problem::{Kind, Problem};
 use crate::run::prepend;
 
 pub const DRIVER: &str = "libcuda.so.1";
 /// What programs ask for, then what cargo builds.
 pub const LIBRARY_NAMES: [&str; 2] = [DRIVER, "libcuda.so"];
 
-pub const HOW_TO_GET_VULKAN: &str = "install the Vulkan loader and your GPU's driver: `apt install libvulkan1 \
-    mesa-vulkan-drivers`, `dnf install vulkan-loader mesa-vulkan-drivers`, or `pacman -S vulkan-radeon vulkan-intel`";
+pub const HOW_TO_GET_LOADER: &str =
+    "install it: `apt install libvulkan1`, `dnf install vulkan-loader` or `pacman -S vulkan-icd-loader`";
+pub const HOW_TO_GET_DRIVER: &str = "install your GPU's Vulkan driver: `apt install mesa-vulkan-drivers`, \
+    `dnf install mesa-vulkan-drivers` or `pacman -S vulkan-radeon vulkan-intel`";
+pub const HOW_TO_UPDATE_DRIVER: &str = "update Mesa, from your distribution's backports if need be, or run in vkcuda's container, which brings its own";
 
 /// Makes the program get `library` when it asks for the driver.
 pub fn substitute(command: &mut Command, library: &Path) -> Result<()> {
@@ -33,39 +38,54 @@ pub fn become_program(command: &mut Command) -> io::Error {
     command.exec()
 }
 
-/// Where programs look for the driver when they are run without `vkcuda run`.
-pub fn library_folders() -> Vec<PathBuf> {
-    let listed = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    let multiarch = format!("/usr/lib/{}-linux-gnu", env::consts::ARCH);
-    env::split_paths(&listed).chain([&multiarch, "/usr/lib64", "/usr/lib"].map(PathBuf::from)).collect()
+/// The driver that a program gets when it is run without `vkcuda run`.
+pub fn driver_that_programs_find() -> Option<PathBuf> {
+    // Only the loader knows its whole search. Asked this way, it lists what it would load and runs none of it.
+    let mut preloaded = env::var_os("LD_PRELOAD").unwrap_or_default();
+    preloaded.push(format!(" {DRIVER}"));
+    let mut trace = Command::new(env::current_exe().ok()?);
+    trace.arg("--version").env("LD_TRACE_LOADED_OBJECTS", "1").env("LD_PRELOAD", preloaded);
+    let listing = String::from_utf8_lossy(&trace.output().ok()?.stdout).into_owned();
+    // A line is `NAME => PATH (ADDRESS)`, or `PATH (ADDRESS)`.
+    let paths =
+        listing.lines().filter_map(|line| line.trim_start().rsplit_once(" (")?.0.rsplit(" => ").next());
+    let is_driver = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"libcuda.so"))
+    };
+    paths.map(PathBuf::from).find(is_driver)
 }
 
-/// The GPUs' device files that this user can't open, and why.
-pub fn closed_devices() -> Vec<(PathBuf, io::Error)> {
-    closed_render_nodes(Path::new("/dev/dri"))
-}
-
-fn closed_render_nodes(folder: &Path) -> Vec<(PathBuf, io::Error)> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+/// What keeps this user from the GPUs' device files.
+pub fn problems_with_device_files(has_gpu: bool) -> Vec<Problem> {
+    let entries = fs::read_dir("/dev/dri").into_iter().flatten().flatten();
     let nodes = entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"renderD"));
-    let failure =
-        |node: PathBuf| File::options().read(true).write(true).open(&node).err().map(|error| (node, error));
-    nodes.filter_map(|node| failure(node.path())).collect()
+    let nodes: Vec<_> = nodes.map(|entry| entry.path()).collect();
+    // NVIDIA's driver, and every driver under WSL, have other files.
+    let has_others = ["/dev/nvidiactl", "/dev/dxg"].iter().any(|path| Path::new(path).exists());
+    if nodes.is_empty() && !has_gpu && !has_others {
+        return vec![Problem::new(
+            Kind::NoRenderNode,
+            "no GPU has a render node in /dev/dri",
+            "give a container `--device /dev/dri`; elsewhere, see whether the kernel's amdgpu, i915 or xe driver \
+             started (`lspci -k`, `sudo dmesg`)",
+        )];
+    }
+    let failure = |node: &PathBuf| File::options().read(true).write(true).open(node).err();
+    nodes.iter().filter_map(|node| Some(closed_render_node(node, &failure(node)?))).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_render_node_that_does_not_open_is_found() {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("renderD128"), "").unwrap();
-        // Not even root can write to a folder.
-        ["renderD129", "by-path"]
-            .into_iter()
-            .for_each(|name| fs::create_dir(folder.path().join(name)).unwrap());
-        let closed: Vec<_> = closed_render_nodes(folder.path()).into_iter().map(|(node, _)| node).collect();
-        assert_eq!(closed, [folder.path().join("renderD129")]);
-    }
+fn closed_render_node(node: &Path, error: &io::Error) -> Problem {
+    // Root's group is no group to join. It is what a node has before udev's rules run.
+    let remedy = match node.metadata().ok().filter(|file| file.gid() != 0) {
+        Some(file) => format!(
+            "join its group (`sudo usermod -aG {group} $USER`) and log in again; give a container \
+             `--group-add {group}` with Docker, or `--group-add keep-groups` with Podman",
+            group = file.gid()
+        ),
+        None => format!(
+            "give it to a group that you are in, as udev's usual rules do: `sudo chgrp render {0} && sudo chmod g+rw {0}`",
+            node.display()
+        ),
+    };
+    Problem::new(Kind::NoPermission, format!("can't open {}: {error}", node.display()), remedy)
 }

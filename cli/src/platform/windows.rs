@@ -10,14 +10,17 @@ use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
 use windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW;
 use windows_sys::core::BOOL;
 
+use crate::doctor::problem::Problem;
 use crate::run::prepend;
 
 /// What cargo builds comes first, so that a stale copy of it under the other name is replaced.
 pub const LIBRARY_NAMES: [&str; 2] = ["cuda.dll", DRIVER];
 pub const DRIVER: &str = "nvcuda.dll";
 
-pub const HOW_TO_GET_VULKAN: &str =
+pub const HOW_TO_GET_DRIVER: &str =
     "install the latest graphics driver from your GPU's maker; it includes Vulkan";
+pub const HOW_TO_GET_LOADER: &str = HOW_TO_GET_DRIVER;
+pub const HOW_TO_UPDATE_DRIVER: &str = HOW_TO_GET_DRIVER;
 
 /// Makes the program get `library` when it asks for the driver.
 pub fn substitute(command: &mut Command, library: &Path) -> Result<()> {
@@ -49,13 +52,15 @@ pub fn become_program(command: &mut Command) -> io::Error {
     }
 }
 
-/// Where programs look for the driver when they are run without `vkcuda run`.
-pub fn library_folders() -> Vec<PathBuf> {
-    let system = env::var_os("SystemRoot").map(|root| Path::new(&root).join("System32"));
-    system.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap_or_default())).collect()
+/// The driver that a program with none beside it gets, when it is run without `vkcuda run`.
+pub fn driver_that_programs_find() -> Option<PathBuf> {
+    let root = env::var_os("SystemRoot").map(PathBuf::from);
+    let system = root.into_iter().flat_map(|root| [root.join("System32"), root]);
+    let listed = env::var_os("PATH").unwrap_or_default();
+    system.chain(env::split_paths(&listed)).map(|folder| folder.join(DRIVER)).find(|path| path.is_file())
 }
 
 /// Windows has no device files.
-pub fn closed_devices() -> Vec<(PathBuf, io::Error)> {
+pub fn problems_with_device_files(_has_gpu: bool) -> Vec<Problem> {
     Vec::new()
 }

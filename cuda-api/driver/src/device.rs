@@ -4,7 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptx_to_spirv::Target;
-use vk_backend::{Adapter, Capabilities, DeviceKind, Identity, InjectedFailure, Instance, Rejection, Survey};
+use vk_backend::{
+    Adapter, Capabilities, DeviceKind, Identity, InjectedFailure, Instance, Objection, Rejection, Survey,
+};
 
 use crate::config::Config;
 use crate::gpu::Gpu;
@@ -27,12 +29,10 @@ struct Census {
 
 static CENSUS: OnceLock<Result<Census>> = OnceLock::new();
 
-/// Stops the devices' work, before the Vulkan drivers' own exit handlers pull the ground from under it.
-#[cfg(unix)]
-pub(crate) fn shut_down_all() {
-    for device in CENSUS.get().into_iter().flatten().flat_map(|census| &census.devices) {
-        device.if_open(|gpu| gpu.scheduler.shut_down());
-    }
+/// The devices, if they have been looked for.
+#[allow(dead_code, reason = "not every platform needs it")]
+pub(crate) fn found_so_far() -> impl Iterator<Item = &'static Device> {
+    CENSUS.get().into_iter().flatten().flat_map(|census| &census.devices)
 }
 
 fn census() -> Result<&'static Census> {
@@ -43,7 +43,7 @@ fn census() -> Result<&'static Census> {
 fn take_census() -> Result<Census> {
     let config = Config::get()?;
     let Survey { mut usable, mut rejected } = Survey::new(&Instance::new(config.validation)?)?;
-    process::watch_exit_and_forks();
+    process::watch_process();
     if config.pci_order {
         usable.sort_by_key(|adapter| adapter.identity.pci);
     }
@@ -52,11 +52,15 @@ fn take_census() -> Result<Census> {
         let visible = visible_devices(list, &uuids);
         for (_, hidden) in usable.iter().enumerate().filter(|(index, _)| !visible.contains(index)) {
             let reason = format!("CUDA_VISIBLE_DEVICES={list:?} hides it");
-            rejected.push(Rejection { name: hidden.identity.name.clone(), reason });
+            rejected.push(Rejection {
+                name: hidden.identity.name.clone(),
+                objection: Objection::Hidden,
+                reason,
+            });
         }
         usable = visible.into_iter().map(|index| usable[index].clone()).collect();
     }
-    for Rejection { name, reason } in &rejected {
+    for Rejection { name, reason, .. } in &rejected {
         log::info!("not using {name}: {reason}");
     }
     if let Some(adapter) = usable.first().filter(|adapter| adapter.identity.kind == DeviceKind::Cpu) {
@@ -103,7 +107,7 @@ impl Device {
             return Ok(devices);
         }
         let mut message = String::from("no usable Vulkan device");
-        for Rejection { name, reason } in rejected {
+        for Rejection { name, reason, .. } in rejected {
             message += &format!("; {name}: {reason}");
         }
         Err(Error::new(ErrorKind::NoDevice, message))
@@ -187,7 +191,7 @@ impl Device {
             return Ok(gpu.clone());
         }
         let gpu = Gpu::new(self, vk_backend::Device::open(&self.adapter, self.capabilities.clone())?)?;
-        process::watch_exit_and_forks();
+        process::watch_process();
         Ok(open.insert(Arc::new(gpu)).clone())
     }
 }

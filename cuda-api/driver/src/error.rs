@@ -71,12 +71,13 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Arc<str>,
+    vulkan: Option<Arc<vk_backend::Error>>,
 }
 
 impl Error {
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: impl Into<Arc<str>>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), vulkan: None }
     }
 
     pub(crate) fn invalid(message: impl Into<Arc<str>>) -> Self {
@@ -86,6 +87,11 @@ impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    #[doc(hidden)]
+    pub fn vulkan_error(&self) -> Option<&vk_backend::Error> {
+        self.vulkan.as_deref()
     }
 }
 
@@ -101,7 +107,7 @@ impl From<vk_backend::Error> for Error {
             Vulkan::Unsupported(_) => ErrorKind::NotSupported,
             Vulkan::Call { .. } => ErrorKind::Unknown,
         };
-        Self::new(kind, error.to_string())
+        Self { kind, message: error.to_string().into(), vulkan: Some(Arc::new(error)) }
     }
 }
 

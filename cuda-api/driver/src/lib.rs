@@ -58,8 +58,8 @@ pub use safe::{
 #[doc(hidden)]
 pub mod internal {
     pub use vk_backend::{
-        CacheUsage, Capabilities, DeviceKind, DiskCache, Features, Identity, InjectedFailure, Patience,
-        PciAddress, Rejection, Statistic, validation_errors,
+        CacheUsage, Capabilities, DeviceKind, DiskCache, Error as VulkanError, Features, Identity,
+        InjectedFailure, Objection, Patience, PciAddress, Rejection, Statistic, validation_errors,
     };
 
     pub use crate::config::{Config, init_logging};
@@ -71,7 +71,7 @@ pub mod internal {
     };
     pub use crate::memory::{Allocation, MemoryKind, Pool, PoolUsage, virtual_memory};
     pub use crate::module::{Module, likely_block};
-    pub use crate::process::check_process;
+    pub use crate::process::{check_process, path_from_c};
     pub use crate::profile::{PROFILES, Profile};
     pub use crate::reported::Reported;
     pub use crate::stream::{

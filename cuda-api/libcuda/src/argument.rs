@@ -1,9 +1,10 @@
 //! From C's arguments to checked ones.
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::CStr;
 use std::ptr::NonNull;
 
 use cuda_types::*;
+use vkcuda::internal::path_from_c;
 
 use crate::failure::{Result, valid};
 
@@ -138,16 +139,8 @@ pub unsafe fn fill_text(buffer: *mut c_char, room: usize, text: &str) -> Result 
     unsafe { fill_list(buffer.cast(), room, text.bytes().take(room - 1).chain([0])) }
 }
 
-/// Bytes on Unix, and UTF-8 elsewhere.
-pub fn file_name(path: &CStr) -> Result<&OsStr> {
-    #[cfg(unix)]
-    return Ok(std::os::unix::ffi::OsStrExt::from_bytes(path.to_bytes()));
-    #[cfg(not(unix))]
-    return Ok(OsStr::new(path.to_str().map_err(|_| CUDA_ERROR_FILE_NOT_FOUND)?));
-}
-
 pub fn read_file(path: &CStr) -> Result<Vec<u8>> {
-    std::fs::read(file_name(path)?).map_err(|error| {
+    std::fs::read(path_from_c(path)).map_err(|error| {
         log::debug!("can't read {path:?}: {error}");
         match error.kind() {
             std::io::ErrorKind::OutOfMemory => CUDA_ERROR_OUT_OF_MEMORY.into(),

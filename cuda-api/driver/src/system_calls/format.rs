@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, CString, c_int};
 
-use crate::process::c_stdout;
+use crate::process::{c_stdout, fprintf};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Argument<'a> {
@@ -29,11 +29,11 @@ pub(super) fn print(format: &CStr, arguments: &[Argument]) {
         unsafe {
             match piece {
                 Piece::Literal(text) => libc::fwrite(text.as_ptr().cast(), 1, text.len(), out) as c_int,
-                Piece::Character(how, value) => libc::fprintf(out, how.as_ptr(), value),
-                Piece::Integer(how, value) => libc::fprintf(out, how.as_ptr(), value),
-                Piece::Float(how, value) => libc::fprintf(out, how.as_ptr(), value),
-                Piece::Pointer(how, value) => libc::fprintf(out, how.as_ptr(), value),
-                Piece::Text(how, value) => libc::fprintf(out, how.as_ptr(), value.as_ptr()),
+                Piece::Character(how, value) => fprintf(out, how.as_ptr(), value),
+                Piece::Integer(how, value) => fprintf(out, how.as_ptr(), value),
+                Piece::Float(how, value) => fprintf(out, how.as_ptr(), value),
+                Piece::Pointer(how, value) => fprintf(out, how.as_ptr(), value),
+                Piece::Text(how, value) => fprintf(out, how.as_ptr(), value.as_ptr()),
             }
         };
     }

@@ -4,9 +4,9 @@ use std::ffi::CStr;
 use std::sync::Arc;
 
 use cuda_types::*;
+use vkcuda::internal::path_from_c;
 
 use super::{Action, Graph};
-use crate::argument::file_name;
 use crate::failure::{Failure, Result};
 
 /// The flag that asks for a node's parameters, and those as text.
@@ -95,7 +95,7 @@ fn draw(graph: &Graph, flags: u32, page: &mut String) {
 pub fn cuGraphDebugDotPrint(graph: Arc<Graph>, path: &CStr, flags: u32) -> Result {
     let mut page = String::from("digraph dot {\n");
     draw(&graph, flags, &mut page);
-    std::fs::write(file_name(path)?, page + "}\n").map_err(|error| {
+    std::fs::write(path_from_c(path), page + "}\n").map_err(|error| {
         Failure::explained(CUDA_ERROR_OPERATING_SYSTEM, format_args!("can't write {path:?}: {error}"))
     })
 }

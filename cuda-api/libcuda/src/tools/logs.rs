@@ -6,8 +6,9 @@ use std::fs;
 
 use cuda_types::*;
 use parking_lot::Mutex;
+use vkcuda::internal::path_from_c;
 
-use crate::argument::{Out, file_name, fill_text, list, offer};
+use crate::argument::{Out, fill_text, list, offer};
 use crate::failure::{Result, valid};
 use crate::handles;
 
@@ -78,7 +79,7 @@ pub fn cuLogsCurrent(iterator: Out<CUlogIterator>, _flags: u32) -> Result {
 }
 
 pub unsafe fn cuLogsDumpToFile(iterator: *mut CUlogIterator, path: &CStr, _flags: u32) -> Result {
-    let write = |lines: &[String]| valid(fs::write(file_name(path)?, lines.concat()).is_ok());
+    let write = |lines: &[String]| valid(fs::write(path_from_c(path), lines.concat()).is_ok());
     // SAFETY: the contract is this function's.
     unsafe { dump(iterator, write) }
 }
