@@ -17,6 +17,13 @@ impl TableShape {
         8 << self.bits
     }
 
+    /// A range, cut where one leaf ends and the next starts.
+    fn leaves(self, Range { start, end }: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let reach = 1 << self.shifts[1];
+        let parts = (start / reach * reach..end).step_by(reach as usize);
+        parts.map(move |leaf| leaf.max(start)..end.min(leaf + reach)).filter(|part| !part.is_empty())
+    }
+
     fn index(self, level: usize, pointer: u64) -> usize {
         (pointer >> self.shifts[level]) as usize & ((1 << self.bits) - 1)
     }
@@ -60,28 +67,46 @@ impl<N: TableNode> AddressTable<N> {
         &mut self,
         pointers: Range<u64>,
         value: u64,
+        new_node: impl FnMut() -> Result<N, E>,
+    ) -> Result<(), E> {
+        if value != 0 {
+            self.reserve(pointers.clone(), new_node)?;
+        }
+        self.write(pointers, value);
+        Ok(())
+    }
+
+    /// Makes the nodes for every page that `pointers` touches.
+    pub fn reserve<E>(
+        &mut self,
+        pointers: Range<u64>,
         mut new_node: impl FnMut() -> Result<N, E>,
     ) -> Result<(), E> {
         let shape = self.shape;
-        let page = 1 << shape.shifts[2];
-        for pointer in (pointers.start / page * page..pointers.end).step_by(page as usize) {
+        for pointer in shape.leaves(pointers).map(|part| part.start) {
             let key = |level: usize| (level, pointer >> shape.shifts[level - 1]);
-            if value != 0 {
-                for level in [1, 2] {
-                    if self.nodes.contains_key(&key(level)) {
-                        continue;
-                    }
-                    let node = filled(new_node()?, shape, self.unused.get(level).map_or(0, N::address));
-                    let parent = if level == 1 { &self.root } else { &self.nodes[&key(1)] };
-                    parent.store(shape.index(level - 1, pointer), node.address());
-                    self.nodes.insert(key(level), node);
+            for level in [1, 2] {
+                if self.nodes.contains_key(&key(level)) {
+                    continue;
                 }
-            }
-            if let Some(leaf) = self.nodes.get(&key(2)) {
-                leaf.store(shape.index(2, pointer), value);
+                let node = filled(new_node()?, shape, self.unused.get(level).map_or(0, N::address));
+                let parent = if level == 1 { &self.root } else { &self.nodes[&key(1)] };
+                parent.store(shape.index(level - 1, pointer), node.address());
+                self.nodes.insert(key(level), node);
             }
         }
         Ok(())
+    }
+
+    /// As [`set`](Self::set), for the pages that have been [reserved](Self::reserve).
+    pub fn write(&self, pointers: Range<u64>, value: u64) {
+        let shape = self.shape;
+        for part in shape.leaves(pointers) {
+            if let Some(leaf) = self.nodes.get(&(2, part.start >> shape.shifts[1])) {
+                (shape.index(2, part.start)..=shape.index(2, part.end - 1))
+                    .for_each(|index| leaf.store(index, value));
+            }
+        }
     }
 }
 

@@ -4,6 +4,9 @@ pub mod texture;
 
 use bytemuck::{Pod, Zeroable};
 
+pub use crate::report::Place;
+pub use crate::syntax::SourceLine;
+
 /// Generic pointers to shared memory have this upper half. No host or global pointer may.
 pub const SHARED_WINDOW: u32 = 0x8001;
 /// Generic pointers to local memory have this upper half. No host or global pointer may.
@@ -26,6 +29,11 @@ pub struct Services {
     /// the next node and is never null: unused entries share one node per level. A leaf entry is what
     /// to add to the pointer *on top of* the address offset, so it is zero for ordinary pages.
     pub table_root: u64,
+    /// In checked mode, the device address of the root of the table of permits.
+    ///
+    /// It is built as the address table is, by [`PERMIT_LEVEL_SHIFTS`] and [`PERMIT_LEVEL_BITS`]. A leaf entry
+    /// tells which bytes of its granule kernels may use: the first in its low half, and how many in its high.
+    pub permits: u64,
 }
 
 /// Where each level of the address table takes its index from, root first.
@@ -33,20 +41,65 @@ pub const TABLE_LEVEL_SHIFTS: [u32; 3] = [36, 24, 12];
 /// The width of an index into one node of the address table.
 pub const TABLE_LEVEL_BITS: u32 = 12;
 
-/// The first fault of a context's kernels. A thread that faults fills it in and exits.
+/// As [`TABLE_LEVEL_SHIFTS`], for the table of permits.
+pub const PERMIT_LEVEL_SHIFTS: [u32; 3] = [35, 22, 9];
+/// As [`TABLE_LEVEL_BITS`], for the table of permits.
+pub const PERMIT_LEVEL_BITS: u32 = 13;
+
+/// The first fault of a context's kernels.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Fault {
     /// A [`FaultKind`], or zero while nothing has gone wrong.
     pub kind: u32,
-    /// The line of PTX.
+    /// Keeps the details aligned to 16 bytes.
+    pub padding: [u32; 3],
+    /// From the thread that set `kind`.
+    pub first: Details,
+    /// Where every other thread writes.
+    pub later: Details,
+}
+
+/// Who met a [`Fault`], and where.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Details {
+    /// The line of PTX, counted through all of the module's sources. Zero if no one line is to blame.
     pub line: u32,
-    /// `%ctaid`.
-    pub block: [u32; 3],
-    /// `%tid`.
-    pub thread: [u32; 3],
-    /// The pointer at fault, if the kind has one.
+    /// From [`Attempt::of`], for a bad access.
+    pub attempt: u32,
+    /// The pointer at fault, if the kind has one. Outside global memory, an offset in the low half and the
+    /// memory's size in the high.
     pub address: u64,
+    /// `%ctaid.x`, then `.y` and `.z` in 16 bits each.
+    pub block: [u32; 2],
+    /// `%tid`, in 10 bits each.
+    pub thread: u32,
+    /// The kernel's [`Module::tag`](crate::Module::tag).
+    pub kernel: u32,
+}
+
+/// What a bad access would have done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attempt {
+    /// A load.
+    Read,
+    /// A store.
+    Write,
+    /// An atomic operation.
+    Update,
+}
+
+impl Attempt {
+    /// With the access's size, in one word.
+    pub fn of(self, bytes: u8) -> u32 {
+        (self as u32) << 8 | u32::from(bytes)
+    }
+
+    /// Undoes [`of`](Self::of).
+    pub fn from_code(code: u32) -> Option<(Self, u8)> {
+        Some((*[Self::Read, Self::Write, Self::Update].get(code as usize >> 8)?, code as u8))
+    }
 }
 
 /// Why a thread stopped.
@@ -65,13 +118,28 @@ pub enum FaultKind {
     Deadlock,
     /// An access under `.trap` was outside its surface.
     OutsideSurface,
+    /// A global access that is misaligned, or in no allocation.
+    BadGlobal,
+    /// The same, in the block's shared memory.
+    BadShared,
+    /// The same, in the local variable that its address was derived from.
+    BadFrame,
+    /// The same, in all of the thread's local memory.
+    BadLocal,
+    /// The same, in the module's constants.
+    BadConstant,
+    /// The same, in the kernel's parameters.
+    BadParameter,
 }
 
 impl FaultKind {
     /// The kind that [`Fault::kind`] holds, if any.
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::Trap, Self::Assert, Self::StackOverflow, Self::BadCall, Self::Deadlock, Self::OutsideSurface]
+        use FaultKind::*;
+        let accesses = [BadGlobal, BadShared, BadFrame, BadLocal, BadConstant, BadParameter];
+        [Trap, Assert, StackOverflow, BadCall, Deadlock, OutsideSurface]
             .into_iter()
+            .chain(accesses)
             .find(|&kind| kind as u32 == code)
     }
 }

@@ -36,6 +36,7 @@ mod link;
 mod module;
 mod passes;
 mod pipeline;
+mod report;
 mod spirv;
 #[doc(hidden)]
 pub mod stored;

@@ -2,8 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::error::Position;
 use crate::ir::FunctionId;
 use crate::link::Unit;
+use crate::report::Place;
 use crate::{Error, ErrorKind, KernelLayout, Options, Target, pipeline};
 
 /// Parsed and linked PTX. Kernels are translated one at a time, on demand, from any thread.
@@ -170,6 +172,18 @@ impl Module {
     /// The variables that the caller must allocate and initialise.
     pub fn data(&self) -> &DataSegment {
         &self.unit.data
+    }
+
+    /// Internal: what a kernel signs its reports of faults with.
+    #[doc(hidden)]
+    pub fn tag(&self, kernel: &str) -> Option<u32> {
+        self.by_name.get(kernel).map(|&(_, id)| self.unit.tag(id))
+    }
+
+    /// Internal: where the line of such a report is.
+    #[doc(hidden)]
+    pub fn place(&self, line: u32) -> Option<Place> {
+        self.unit.place(Position(line))
     }
 
     /// Translates one kernel. A kernel that can't be translated doesn't affect the others.

@@ -1,12 +1,13 @@
 //! The passes, in order.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use crate::analysis::reverse_postorder;
 use crate::error::Result;
-use crate::ir::{Function, FunctionId, Op, Space, System, verify};
+use crate::ir::{Callee, Function, FunctionId, Op, Space, System, substitute, verify};
 use crate::link::Unit;
-use crate::passes::{self, Program, SharedPlan, SyncPlan};
+use crate::passes::{self, Extents, Program, SharedPlan, SyncPlan};
 use crate::spirv::{self, Interface};
 use crate::{KernelLayout, LaunchInput, Options, Statistics, Target, Translation};
 
@@ -17,6 +18,11 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
 
     // What is the same for every target.
     let mut program = Program::load(unit, kernel, |function| passes::settle_mode(function, options))?;
+    if options.checked {
+        // The library's loops end by themselves, and must not leave a message half written.
+        let own = program.functions.iter_mut().filter(|(name, _)| matches!(name, Callee::Module(_)));
+        own.for_each(|(_, function)| passes::stop_loops_after_fault(function));
+    }
     passes::inline_by_cost(&mut program);
     passes::infer_spaces(&mut program);
     checkpoint_all("inline", &program)?;
@@ -53,8 +59,18 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     checkpoint("lower_sync", function)?;
 
     let parameter_bytes = unit.functions[kernel].parameter_bytes();
+    let shared = &unit.shared_layout(&reachable)?;
+    if options.checked {
+        let last_constant = unit.data.variables.iter().rfind(|variable| variable.constant);
+        let constant_bytes = last_constant.map_or(0, |last| (last.offset + last.size) as u32);
+        passes::check_accesses(function, &Extents { shared, parameter_bytes, constant_bytes }, target);
+        checkpoint("check_accesses", function)?;
+    }
+    let tag = LazyCell::new(|| unit.tag(kernel));
+    substitute(function, |b, op| (op == Op::System(System::KernelTag)).then(|| b.u32(*tag)));
+
     let push_parameters = passes::can_push_parameters(function, parameter_bytes, target);
-    let shared = passes::lay_out_shared(function, &unit.shared_layout(&reachable)?, target);
+    let shared = passes::lay_out_shared(function, shared, target);
     statistics.local_bytes = passes::lay_out_frames(function, stack_bytes)?;
     passes::lower_memory(function, target, options, push_parameters);
     passes::clean_up(function);

@@ -136,6 +136,9 @@ pub struct Options {
     pub shared_in_scratch: bool,
     /// `CU_LIMIT_STACK_SIZE`, for kernels that recurse or use `alloca`. 1024 if not given.
     pub stack_bytes: Option<u32>,
+    /// Internal: test each access first, against the vkcuda driver's table of allocations.
+    #[doc(hidden)]
+    pub checked: bool,
 }
 
 /// How closely floating point follows PTX where Vulkan promises less.

@@ -20,6 +20,8 @@ pub struct Config {
     pub profile: Option<&'static Profile>,
     /// `VKCUDA_FP`.
     pub float_mode: FloatMode,
+    /// `VKCUDA_CHECK`, if it is set.
+    pub check: Option<bool>,
     /// `VKCUDA_DUMP_DIR`: where to write every translated kernel.
     pub dump_directory: Option<PathBuf>,
     /// From `VKCUDA_CACHE_DIR` and `CUDA_CACHE_MAXSIZE`. None with `CUDA_CACHE_DISABLE`, or no home.
@@ -61,6 +63,7 @@ impl Config {
         Ok(Self {
             profile: text("VKCUDA_PROFILE").map(|name| Profile::named(&name)).transpose()?,
             float_mode,
+            check: text("VKCUDA_CHECK").map(|value| value != "0"),
             dump_directory: path_variable("VKCUDA_DUMP_DIR"),
             cache: cache(),
             launch_blocking: is_on("CUDA_LAUNCH_BLOCKING"),

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use vk_backend::Patience;
 
+use crate::check::Signatures;
 use crate::device::Device;
 use crate::gpu::Gpu;
 use crate::memory::Allocation;
@@ -44,6 +45,7 @@ pub(crate) struct Core {
     pub id: u64,
     pub gpu: Arc<Gpu>,
     pub system_calls: SystemCalls,
+    pub signatures: Signatures,
     failure: OnceLock<Error>,
     services: OnceLock<Arc<Services>>,
     making_services: Mutex<()>,
@@ -78,7 +80,10 @@ impl Core {
     /// The outcome of a wait or a query, given what kernels may have reported meanwhile.
     pub fn conclude<T>(&self, waited: Result<T>) -> Result<T> {
         self.system_calls.flush();
-        if let Some(fault) = self.services.get().and_then(|services| services.fault()) {
+        if self.failure.get().is_none()
+            && let Some(services) = self.services.get()
+            && let Some(fault) = self.signatures.explain(&self.gpu, &services.fault(&self.gpu))
+        {
             self.fail(fault);
         }
         self.check().and(waited)
@@ -121,6 +126,7 @@ impl Context {
             id: unique_id(),
             gpu: device.open()?,
             system_calls: SystemCalls::default(),
+            signatures: Signatures::default(),
             failure: OnceLock::new(),
             services: OnceLock::new(),
             making_services: Mutex::new(()),

@@ -20,6 +20,7 @@ pub struct Device {
     pub(crate) config: &'static Config,
     open: Mutex<Option<Arc<Gpu>>>,
     target: OnceLock<Target>,
+    always_checked: bool,
 }
 
 struct Census {
@@ -71,7 +72,15 @@ fn take_census() -> Result<Census> {
         if let Some(profile) = config.profile {
             profile.restrict(&mut capabilities);
         }
-        Device { ordinal, adapter, capabilities, config, open: Mutex::new(None), target: OnceLock::new() }
+        Device {
+            ordinal,
+            adapter,
+            capabilities,
+            config,
+            open: Mutex::new(None),
+            target: OnceLock::new(),
+            always_checked: false,
+        }
     };
     Ok(Census { devices: usable.into_iter().enumerate().map(device).collect(), rejected })
 }
@@ -136,6 +145,11 @@ impl Device {
         &self.capabilities
     }
 
+    /// Whether kernels test each access. On a CPU device a bad one would otherwise end the process.
+    pub fn is_checked(&self) -> bool {
+        self.always_checked || self.config.check.unwrap_or(self.identity().kind == DeviceKind::Cpu)
+    }
+
     /// What programs are told.
     pub fn multiprocessors(&self) -> u32 {
         profile::multiprocessors(self.capabilities.compute_units)
@@ -156,12 +170,22 @@ impl Device {
 
     /// The same hardware as a separate device, so that tests can have two, or one to lose.
     pub fn twin(&self) -> &'static Self {
+        self.new_twin(false)
+    }
+
+    /// A [`twin`](Self::twin) in checked mode, whatever `VKCUDA_CHECK` says.
+    pub fn checked_twin(&self) -> &'static Self {
+        self.new_twin(true)
+    }
+
+    fn new_twin(&self, always_checked: bool) -> &'static Self {
         let (adapter, capabilities) = (self.adapter.clone(), self.capabilities.clone());
         Box::leak(Box::new(Self {
             adapter,
             capabilities,
             open: Mutex::new(None),
             target: OnceLock::new(),
+            always_checked,
             ..*self
         }))
     }

@@ -63,6 +63,8 @@ pub enum ErrorKind {
     ShutDown,
     /// The Vulkan driver failed in a way that no other kind describes.
     Unknown,
+    /// In checked mode, a kernel made an access that is not aligned to its size. The context stays failed.
+    MisalignedAddress,
 }
 
 /// A failure, with a message for the user.

@@ -7,6 +7,7 @@ use ptx_to_spirv::Addressing;
 use vk_backend::{AddressSpace, Block, DeviceKind, Frontier, LaneId, Patience, Scheduler, Timestamps};
 use vkcuda_memory::{Heap, HeapPolicy, Piece};
 
+use crate::check::Permits;
 use crate::context::MemoryInfo;
 use crate::device::Device;
 use crate::kernel::{Cooperation, Workspace};
@@ -30,6 +31,8 @@ pub(crate) struct Gpu {
     pub displaced: Displaced,
     pub retired: Retired,
     pub cooperation: Cooperation,
+    /// In checked mode only.
+    pub permits: Option<Arc<Permits>>,
     device_heap: Heap<Block>,
     host_heap: Heap<Block>,
     workspaces: Vec<Arc<Workspace>>,
@@ -54,6 +57,7 @@ impl Gpu {
             displaced: Displaced::default(),
             retired: Retired::default(),
             cooperation: Cooperation::default(),
+            permits: device.is_checked().then(Arc::default),
             device_heap: Heap::new(policy),
             host_heap: Heap::new(HeapPolicy {
                 largest_shared_block: 32 << 20,
@@ -74,6 +78,11 @@ impl Gpu {
 
     pub fn host_storage(&self, size: u64) -> Result<Storage> {
         self.storage(&self.host_heap, size, AddressSpace::host_block)
+    }
+
+    /// As [`host_storage`](Self::host_storage), but it frees nothing to make room.
+    pub fn spare_host_storage(&self, size: u64) -> vk_backend::Result<Storage> {
+        self.host_heap.allocate(size, |size| self.addresses.host_block(size)).map(Arc::new)
     }
 
     /// For small things that kernels read and the host seldom writes, with [`write_now`](Self::write_now).
@@ -98,6 +107,7 @@ impl Gpu {
         let retry = |_| {
             self.retired.drain();
             self.scheduler.collect()?;
+            self.permits.iter().for_each(|permits| permits.end_quarantine());
             self.device_heap.trim(0);
             self.host_heap.trim(0);
             allocate()
@@ -174,12 +184,17 @@ impl Gpu {
         if let Some(report) = self.vulkan.fault_report() {
             message += &format!(" ({report})");
         }
-        message +=
-            ". A kernel may have used a bad pointer, or run for too long; CUDA_LAUNCH_BLOCKING=1 shows which";
+        message += match self.permits {
+            None => ". A kernel may have used a bad pointer, which VKCUDA_CHECK=1 finds, or run for too long",
+            Some(_) => {
+                ". Accesses were checked, so a kernel may have run for too long; CUDA_LAUNCH_BLOCKING=1 shows which"
+            }
+        };
         Error::new(ErrorKind::DeviceLost, message)
     }
 
     pub fn memory_info(&self) -> MemoryInfo {
+        self.permits.iter().for_each(|permits| permits.end_quarantine());
         let total = self.device.capabilities().memory_bytes;
         let usage = self.device_heap.usage();
         let unreserved = total.saturating_sub(usage.reserved);

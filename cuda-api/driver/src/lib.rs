@@ -29,6 +29,7 @@
 //! Everything frees itself, and can be shared between threads. Only launching a kernel is unsafe.
 //! Diagnostics go to the [`log`] crate. Using this crate exports no CUDA symbol from the program.
 
+mod check;
 mod config;
 mod context;
 mod device;

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
-use ptx_to_spirv::abi::{self, Fault, FaultKind};
+use ptx_to_spirv::abi::{self, Fault};
 use vkcuda_memory::{AddressTable, RangeMap, TableNode, TableShape};
 
 use crate::gpu::{self, Gpu, Storage};
@@ -28,8 +28,9 @@ impl Services {
         let services =
             Arc::new(Self { block: gpu.settings_storage(size_of::<abi::Services>() as u64)?, fault });
 
+        let (fault, permits) = (gpu::device_address(&services.fault), gpu.permits_address()?);
         let mut state = gpu.displaced.state.lock();
-        let contents = abi::Services { fault: gpu::device_address(&services.fault), ..state.description() };
+        let contents = abi::Services { fault, permits, ..state.description() };
         gpu.write_now(&services.block, 0, bytemuck::bytes_of(&contents))?;
         state.readers.retain(|reader| reader.strong_count() > 0);
         state.readers.push(Arc::downgrade(&services));
@@ -40,25 +41,17 @@ impl Services {
         gpu::device_address(&self.block)
     }
 
-    /// What the first kernel to fault reported. Whole only once that kernel has been waited for.
-    pub fn fault(&self) -> Option<Error> {
+    /// What the first kernel to fault reported.
+    pub fn fault(&self, gpu: &Gpu) -> Fault {
         // SAFETY: the storage is mapped and aligned, and any bytes are a valid `Fault`.
-        let fault = unsafe { (gpu::pointer(&self.fault) as *const Fault).read_volatile() };
-        let (kind, what) = match FaultKind::from_code(fault.kind)? {
-            FaultKind::Assert => (ErrorKind::Assert, "failed an assertion"),
-            FaultKind::StackOverflow => (ErrorKind::StackOverflow, "ran out of stack"),
-            FaultKind::BadCall => {
-                (ErrorKind::InvalidProgramCounter, "called something that is no such function")
-            }
-            FaultKind::Deadlock => (ErrorKind::LaunchFailed, "deadlocked"),
-            FaultKind::OutsideSurface => (ErrorKind::IllegalAddress, "went outside a surface"),
-            _ => (ErrorKind::LaunchFailed, "trapped"),
-        };
-        let Fault { line, block, thread, .. } = fault;
-        Some(Error::new(
-            kind,
-            format!("a kernel {what} at PTX line {line}, in block {block:?}, thread {thread:?}"),
-        ))
+        let read = || unsafe { (gpu::pointer(&self.fault) as *const Fault).read_volatile() };
+        let fault = read();
+        if fault.kind == 0 || fault.first.kernel != 0 {
+            return fault;
+        }
+        // That kernel is still running, on another stream than was waited for.
+        gpu.scheduler.settle();
+        read()
     }
 }
 
@@ -78,7 +71,8 @@ struct State {
     readers: Vec<Weak<Services>>,
 }
 
-struct Node(Storage);
+/// Part of a table that kernels walk.
+pub(crate) struct Node(pub Storage);
 
 impl TableNode for Node {
     fn address(&self) -> u64 {

@@ -51,6 +51,7 @@ impl From<vkcuda::Error> for Failure {
             ErrorKind::CooperativeLaunchTooLarge => (CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, loud),
             ErrorKind::LaunchFailed | ErrorKind::DeviceLost => (CUDA_ERROR_LAUNCH_FAILED, quiet),
             ErrorKind::IllegalAddress => (CUDA_ERROR_ILLEGAL_ADDRESS, quiet),
+            ErrorKind::MisalignedAddress => (CUDA_ERROR_MISALIGNED_ADDRESS, quiet),
             ErrorKind::Assert => (CUDA_ERROR_ASSERT, quiet),
             ErrorKind::StackOverflow => (CUDA_ERROR_HARDWARE_STACK_ERROR, quiet),
             ErrorKind::InvalidProgramCounter => (CUDA_ERROR_INVALID_PC, quiet),

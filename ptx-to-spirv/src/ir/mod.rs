@@ -295,6 +295,11 @@ impl Function {
             .for_each(|&inst| self.positions[inst] = position);
     }
 
+    /// A copy for another module, whose lines are not this one's.
+    pub fn without_positions(&self) -> Self {
+        Self { positions: self.positions.values().map(|_| Position::default()).collect(), ..self.clone() }
+    }
+
     /// The block's parameters, then its instructions.
     pub fn defs(&self, block: Block) -> impl Iterator<Item = Value> {
         self.blocks[block].params.iter().chain(&self.blocks[block].insts).copied()

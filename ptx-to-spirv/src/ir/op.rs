@@ -233,6 +233,12 @@ pub enum System {
     Multiprocessors,
     /// The size of the program's own shared variables.
     StaticSharedBytes,
+    /// Where dynamic shared memory starts, until shared memory is laid out.
+    DynamicSharedStart,
+    /// The size of a thread's local memory, until its frames are laid out.
+    LocalBytes,
+    /// What the kernel signs its reports with, until all of them have been built.
+    KernelTag,
     /// Whether floats must have NVIDIA's bits, until the options are known.
     StrictFloats,
     /// The shared address of memory that the translator keeps for itself.

@@ -207,17 +207,19 @@ impl Unit {
 
     /// Gives an error its line.
     pub fn locate(&self, error: Error) -> Error {
-        error.located(|position| {
-            let index = self.sources.iter().rposition(|source| source.first_line <= position).unwrap_or(0);
-            let source = &self.sources[index];
-            let line = position.0.saturating_sub(source.first_line.0);
-            let text = source.text.split('\n').nth(line as usize).unwrap_or_default().trim();
-            let printable = text.chars().take(160).map(|c| if c == '\t' { ' ' } else { c }).flat_map(|c| {
-                let escape = c.is_control().then(|| c.escape_default());
-                escape.into_iter().flatten().chain((!c.is_control()).then_some(c))
-            });
-            Location { source: index, line: line + 1, text: printable.collect() }
-        })
+        error.located(|position| self.location(position))
+    }
+
+    pub fn location(&self, position: Position) -> Location {
+        let index = self.sources.iter().rposition(|source| source.first_line <= position).unwrap_or(0);
+        let source = &self.sources[index];
+        let line = position.0.saturating_sub(source.first_line.0);
+        let text = source.text.split('\n').nth(line as usize).unwrap_or_default().trim();
+        let printable = text.chars().take(160).map(|c| if c == '\t' { ' ' } else { c }).flat_map(|c| {
+            let escape = c.is_control().then(|| c.escape_default());
+            escape.into_iter().flatten().chain((!c.is_control()).then_some(c))
+        });
+        Location { source: index, line: line + 1, text: printable.collect() }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Transformations of the IR, one to a file. `pipeline` says in which order they run.
 
 mod calls;
+mod check;
 mod dead_code;
 mod infer_spaces;
 mod lower_dot_product;
@@ -18,6 +19,7 @@ mod structure;
 mod sync;
 
 pub use calls::{Program, inline_by_cost, share_calls};
+pub use check::{Extents, check_accesses, stop_loops_after_fault};
 pub use infer_spaces::infer_spaces;
 pub use lower_dot_product::lower_dot_product;
 pub use lower_float::{lower_float, lower_strict_atomics};

@@ -37,6 +37,9 @@ impl Writer<'_> {
             }
             System::Multiprocessors
             | System::StaticSharedBytes
+            | System::DynamicSharedStart
+            | System::LocalBytes
+            | System::KernelTag
             | System::StrictFloats
             | System::Reserved(_)
             | System::SaveArea => {

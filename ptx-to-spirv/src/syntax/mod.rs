@@ -9,6 +9,7 @@ mod expression;
 mod items;
 mod lexer;
 mod parser;
+mod source_lines;
 mod types;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 
 pub use body::parse_body;
 pub use items::parse_items;
+pub use source_lines::{SourceLine, source_lines};
 pub use types::PtxType;
 
 use crate::error::Position;

@@ -5,7 +5,8 @@ use vk_backend::{Frontier, LaneId, Recorder};
 
 use super::Kernel;
 use crate::Result;
-use crate::gpu::{self, Gpu, Storage};
+use crate::check::Permitted;
+use crate::gpu::{self, Gpu};
 
 /// What `grid.sync()` starts from.
 const FRESH_WORKSPACE: [u8; 8] = [0; 8];
@@ -20,7 +21,7 @@ impl Kernel {
 
 /// The memory that a device's cooperative launches synchronise through, and the last of them.
 #[derive(Default)]
-pub(crate) struct Cooperation(Mutex<(Option<Storage>, Frontier)>);
+pub(crate) struct Cooperation(Mutex<(Option<Permitted>, Frontier)>);
 
 impl Cooperation {
     /// Records a whole launch, which is told the pointer to its workspace.
@@ -32,9 +33,9 @@ impl Cooperation {
         launch: impl FnOnce(&mut Recorder, u64),
     ) -> Result<()> {
         let (workspace, last) = &mut *self.0.lock();
-        let workspace = match workspace {
+        let Permitted { storage: workspace, .. } = match workspace {
             Some(workspace) => workspace,
-            None => workspace.insert(gpu.device_storage(FRESH_WORKSPACE.len() as u64)?),
+            None => workspace.insert(gpu.permitted_storage(FRESH_WORKSPACE.len() as u64, "grid workspace")?),
         };
         frontier.merge(last);
         gpu.scheduler.record(lane, frontier, |recorder| {

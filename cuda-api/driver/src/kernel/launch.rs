@@ -9,6 +9,7 @@ use vk_backend::{Frontier, LaneId, Recorder};
 
 use super::grid::Boxes;
 use super::{Executable, Kernel};
+use crate::check::Permitted;
 use crate::context::Core;
 use crate::gpu::{self, Gpu, Storage};
 use crate::services::Services;
@@ -41,7 +42,7 @@ pub struct Launch {
 /// A compute lane, and the memory that its launches take turns with. A barrier parts any two that use it.
 pub(crate) struct Workspace {
     pub lane: LaneId,
-    parameters: OnceLock<Storage>,
+    parameters: OnceLock<Permitted>,
     scratch: OnceLock<Storage>,
 }
 
@@ -51,9 +52,9 @@ impl Workspace {
     }
 }
 
-fn allocate_once(cell: &OnceLock<Storage>, gpu: &Gpu, size: u64) -> Result<()> {
+fn allocate_once<T>(cell: &OnceLock<T>, allocate: impl FnOnce() -> Result<T>) -> Result<()> {
     if cell.get().is_none() {
-        cell.set(gpu.device_storage(size)?).ok();
+        cell.set(allocate()?).ok();
     }
     Ok(())
 }
@@ -135,11 +136,13 @@ impl Launch {
         let layout = &executable.layout;
         let mut parameters = SmallVec::from_slice(parameters);
         if layout.needs(LaunchInput::Parameters) {
-            allocate_once(&workspace.parameters, &core.gpu, MAX_PARAMETER_BYTES)?;
+            allocate_once(&workspace.parameters, || {
+                core.gpu.permitted_storage(MAX_PARAMETER_BYTES, "buffer of parameters")
+            })?;
             parameters.resize(parameter_bytes.max(1).next_multiple_of(4), 0);
         }
         if layout.needs(LaunchInput::Scratch) {
-            allocate_once(&workspace.scratch, &core.gpu, SCRATCH_BYTES)?;
+            allocate_once(&workspace.scratch, || core.gpu.device_storage(SCRATCH_BYTES))?;
         }
         let services = layout.needs(LaunchInput::Services).then(|| core.services().cloned()).transpose()?;
         let facilities = core.system_calls.prepare(&core.gpu, layout)?;
@@ -230,7 +233,8 @@ impl PreparedLaunch {
     ) {
         let executable = &self.executable;
         let layout = &executable.layout;
-        let parameters = workspace.parameters.get().filter(|_| self.writes_parameters());
+        let parameters =
+            workspace.parameters.get().map(|all| &all.storage).filter(|_| self.writes_parameters());
         let scratch = workspace.scratch.get().filter(|_| layout.needs(LaunchInput::Scratch));
         let mut values = LaunchValues::default();
         values.parameters = parameters.map_or(0, gpu::device_address);

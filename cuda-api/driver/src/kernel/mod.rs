@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
 use ptx_to_spirv::{
-    Addressing, KernelLayout, LaunchShape, Options, Specialization, Target, Translation, stored,
+    Addressing, KernelLayout, LaunchInput, LaunchShape, Options, Specialization, Target, Translation, stored,
 };
 use rustc_hash::FxHashMap;
 use vk_backend::{CacheKey, Pipeline, PipelineDescription, Statistic};
@@ -28,6 +28,7 @@ use self::pace::Pace;
 pub(crate) use self::probe::probe;
 pub(crate) use self::program::Program;
 pub use self::variables::SharedVariables;
+use crate::check::{Permit, Signature};
 use crate::gpu::{Gpu, Storage};
 use crate::{Error, ErrorKind, Result};
 
@@ -72,6 +73,8 @@ struct Executable {
     data_pointer: u64,
     managed_pointer: u64,
     _data: Vec<Storage>,
+    _permits: Vec<Arc<Permit>>,
+    _signature: Option<Arc<Signature>>,
 }
 
 /// What compiling a kernel took, and gave.
@@ -163,6 +166,9 @@ impl Kernel {
                 data_pointer: self.0.program.variables.base(false),
                 managed_pointer: self.0.program.variables.base(true),
                 _data: self.0.program.variables.storage(),
+                _permits: self.0.program.variables.permits(),
+                _signature: (translation.layout.needs(LaunchInput::Services))
+                    .then(|| self.0.program.core.signatures.add(&self.0.program.source, &self.info().name)),
             }),
         };
         compiler.executables.insert(key, executable.clone());
@@ -185,6 +191,7 @@ impl Kernel {
             let mut options = Options::default();
             options.stack_bytes = shape.stack_bytes;
             (options.addressing, options.shared_in_scratch) = (shape.addressing, shared_in_scratch);
+            options.checked = self.0.target.is_none() && gpu.device.is_checked();
             let target;
             (target, options.float_mode) = match &self.0.target {
                 // A probe claims every capability, which in this mode gets it the device's own arithmetic.

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use ptx_to_spirv::DataSegment;
 
 use crate::Result;
+use crate::check::Permit;
 use crate::context::Context;
 use crate::gpu::Storage;
 use crate::memory::{Allocation, MemoryKind};
@@ -63,11 +64,16 @@ impl Variables {
 
     /// What running kernels hold.
     pub fn storage(&self) -> Vec<Storage> {
-        self.ordinary
-            .iter()
-            .chain(self.managed.as_deref())
-            .filter_map(|window| window.memory.storage())
-            .collect()
+        self.memory().filter_map(Allocation::storage).collect()
+    }
+
+    /// What they hold too, in checked mode.
+    pub fn permits(&self) -> Vec<Arc<Permit>> {
+        self.memory().filter_map(|memory| memory.permit.clone()).collect()
+    }
+
+    fn memory(&self) -> impl Iterator<Item = &Allocation> {
+        self.ordinary.iter().chain(self.managed.as_deref()).map(|window| &*window.memory)
     }
 
     fn initialise(&self, context: &Context, segment: &DataSegment, window: &Window) -> Result<()> {

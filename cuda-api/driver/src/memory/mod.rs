@@ -15,6 +15,7 @@ pub use self::pool::{Pool, PoolUsage};
 pub(crate) use self::retired::Retired;
 use self::virtual_memory::Mappings;
 
+use crate::check::Permit;
 use crate::context::{Context, Core, unique_id};
 use crate::device::Device;
 use crate::gpu::{self, Gpu, Storage};
@@ -58,6 +59,8 @@ pub struct Allocation {
     internal: bool,
     /// Its pointers are in the address table.
     displaced: bool,
+    /// Before the memory, so that it goes first.
+    pub(crate) permit: Option<Arc<Permit>>,
     pub(crate) block: Arc<Block>,
     backing: Backing,
     pub(crate) gpu: Arc<Gpu>,
@@ -147,6 +150,7 @@ impl Allocation {
             pointers,
             internal: false,
             displaced: false,
+            permit: None,
             block,
             backing,
             gpu,
@@ -157,8 +161,10 @@ impl Allocation {
         core.check()?;
         let storage = match kind {
             _ if size == 0 => return Err(Error::invalid("an allocation can't be empty")),
-            MemoryKind::Device => core.gpu.device_storage(size)?,
-            MemoryKind::Pinned | MemoryKind::Managed => core.gpu.host_storage(size)?,
+            MemoryKind::Device => core.gpu.with_red_zone(size, |size| core.gpu.device_storage(size))?,
+            MemoryKind::Pinned | MemoryKind::Managed => {
+                core.gpu.with_red_zone(size, |size| core.gpu.host_storage(size))?
+            }
             _ => return Err(Error::invalid(format!("{kind:?} memory is not made by allocating"))),
         };
         let pointer = gpu::pointer(&storage);
@@ -192,9 +198,24 @@ impl Allocation {
                 !inserted.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyRegistered);
             inserted?;
         }
+        if let (Some(noun), None) = (self.noun(), &self.permit) {
+            self.permit = self.gpu.permit(self.pointers.clone(), noun, self.storage())?;
+        }
         let allocation = Arc::new(self);
         let inserted = ALLOCATIONS.write().insert(allocation.pointers.clone(), allocation.clone());
         inserted.map(|()| allocation).map_err(|_| already_registered())
+    }
+
+    /// What checked mode calls it. Reserved pointers are permitted only as they are mapped.
+    fn noun(&self) -> Option<&'static str> {
+        Some(match self.kind {
+            MemoryKind::Reserved => return None,
+            _ if self.internal => "block of module variables or texels",
+            MemoryKind::Device => "device allocation",
+            MemoryKind::Pinned => "pinned allocation",
+            MemoryKind::Managed => "managed allocation",
+            MemoryKind::Registered => "registered range",
+        })
     }
 
     /// Takes it out of look-ups. The memory goes with the last reference.

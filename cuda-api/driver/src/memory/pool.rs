@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use vkcuda_memory::{Heap, HeapPolicy, Piece};
+use vkcuda_memory::{Heap, HeapPolicy};
 
 use super::{Allocation, Backing, MemoryKind};
 use crate::context::Context;
@@ -143,27 +143,31 @@ impl Stream {
             return Err(Error::invalid("an allocation can't be empty"));
         }
         let (gpu, heap) = pool.heap()?;
-        let lease = |old: &Allocation| -> Option<Arc<Piece<Storage>>> {
+        let lease = |old: &Allocation| {
             let Backing::Pooled(owner, piece) = &old.backing else { return None };
-            (owner == pool && piece.size() >= size && piece.size() / 2 <= size.max(gpu::ALIGNMENT))
-                .then(|| piece.clone())
+            // Kernels under way need the old permit, so the new allocation shares it.
+            let room = if old.permit.is_some() { old.size() } else { piece.size() };
+            (owner == pool && room >= size && room / 2 <= size.max(gpu::ALIGNMENT))
+                .then(|| (piece.clone(), old.permit.clone()))
         };
-        let piece = match gpu.retired.reuse(self.id(), |old| lease(old).is_some()).and_then(|old| lease(&old))
-        {
-            Some(piece) => piece,
+        let reused = gpu.retired.reuse(self.id(), |old| lease(old).is_some()).and_then(|old| lease(&old));
+        let (piece, permit) = match reused {
+            Some(lease) => lease,
             None => {
                 gpu.retired.collect();
                 let new_block = |size: u64| match size.saturating_add(heap.usage().reserved) <= pool.0.limit {
                     true => gpu.device_storage(size),
                     false => Err(Error::new(ErrorKind::OutOfMemory, "the pool has reached its size limit")),
                 };
-                Arc::new(heap.allocate(size, new_block)?)
+                (Arc::new(gpu.with_red_zone(size, |size| heap.allocate(size, new_block))?), None)
             }
         };
         let (pointer, block) = (gpu::pointer(piece.block()) + piece.offset(), piece.block().block().clone());
         let backing = Backing::Pooled(pool.clone(), piece);
-        let allocation =
-            Allocation::new(&gpu, MemoryKind::Device, block, pointer..pointer + size, backing).publish()?;
+        let mut allocation =
+            Allocation::new(&gpu, MemoryKind::Device, block, pointer..pointer + size, backing);
+        allocation.permit = permit;
+        let allocation = allocation.publish()?;
         pool.note_allocated(size, heap.usage().reserved);
         Ok(allocation)
     }

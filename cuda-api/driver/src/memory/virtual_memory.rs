@@ -8,6 +8,7 @@ use vk_backend::{Memory, MemoryClass};
 use vkcuda_memory::RangeMap;
 
 use super::{Allocation, Backing, MemoryKind};
+use crate::check::Permit;
 use crate::device::Device;
 use crate::gpu::Gpu;
 use crate::{Error, ErrorKind, Result};
@@ -71,6 +72,7 @@ pub struct Mapping {
     pub pointers: Range<u64>,
     pub memory: PhysicalMemory,
     pub access: Access,
+    permit: Option<Arc<Permit>>,
 }
 
 /// The mappings of one reservation.
@@ -183,7 +185,12 @@ pub fn map(pointer: u64, size: u64, memory: &PhysicalMemory) -> Result<()> {
         for (offset, part) in (0..size).step_by(PART_BYTES as usize).zip(&memory.0.parts) {
             buffer.bind(start + offset, part.size().min(size - offset), Some((part, 0)))?;
         }
-        let mapping = Mapping { pointers: pointers.clone(), memory: memory.clone(), access: Access::None };
+        let mapping = Mapping {
+            pointers: pointers.clone(),
+            memory: memory.clone(),
+            access: Access::None,
+            permit: None,
+        };
         mappings.insert(pointers, mapping).ok();
         Ok(())
     })
@@ -204,8 +211,13 @@ pub fn unmap(pointer: u64, size: u64) -> Result<()> {
 
 /// Sets what whole mappings allow.
 pub fn set_access(pointer: u64, size: u64, access: Access) -> Result<()> {
-    in_reservation(pointer, size, |_, mappings, pointers| {
-        for mapping in whole(mappings, &pointers)? {
+    in_reservation(pointer, size, |reservation, mappings, pointers| {
+        for mut mapping in whole(mappings, &pointers)? {
+            mapping.permit = match (access, mapping.permit) {
+                (Access::None, _) => None,
+                (_, None) => reservation.gpu.permit(mapping.pointers.clone(), "mapping", None)?,
+                (_, kept) => kept,
+            };
             mappings.remove(mapping.pointers.start);
             mappings.insert(mapping.pointers.clone(), Mapping { access, ..mapping }).ok();
         }

@@ -103,7 +103,7 @@ impl Program {
             }
             let mut function = match callee {
                 Callee::Module(id) => Function::clone(&*unit.lowered(id)?),
-                Callee::Library(id) => Function::clone(&*library::lowered(id)?),
+                Callee::Library(id) => library::lowered(id)?.without_positions(),
             };
             prepare(&mut function)?;
             pending.extend(callees(&function));

@@ -61,6 +61,10 @@ pub fn lay_out_frames(function: &mut Function, stack_bytes: u32) -> Result<u32> 
     if end.max(old_end) > MAX_LOCAL_BYTES.into() {
         return Err(Error::limit("the kernel needs more than 512 KiB of local memory for each thread"));
     }
-    substitute(function, |b, op| if let Op::Frame(slot) = op { Some(b.u32(addresses[slot])) } else { None });
+    substitute(function, |b, op| match op {
+        Op::Frame(slot) => Some(b.u32(addresses[slot])),
+        Op::System(System::LocalBytes) => Some(b.u32(end as u32)),
+        _ => None,
+    });
     Ok(end as u32)
 }

@@ -17,6 +17,8 @@ pub use frames::{lay_out_frames, lower_stacks};
 
 /// Bytes of [`Reserved::Mailboxes`] for each thread: `struct Mailbox` in `library/scheduler.c`.
 pub const MAILBOX_BYTES: u32 = 12;
+/// The size of [`Reserved::Tallies`].
+pub const TALLIES_BYTES: u32 = 64;
 
 /// Where a kernel's shared memory ended up.
 pub struct SharedPlan {
@@ -32,7 +34,11 @@ pub fn lay_out_shared(function: &mut Function, layout: &SharedLayout, target: &T
     let uses = |reserved| used.contains(&Op::System(System::Reserved(reserved)));
     let mut end = layout.static_bytes;
     // The board is `struct Board` in `library/scheduler.c`.
-    let areas = [(Reserved::Tallies, 64), (Reserved::Board, 288), (Reserved::Toolkit, TOOLKIT_SHARED_BYTES)];
+    let areas = [
+        (Reserved::Tallies, TALLIES_BYTES),
+        (Reserved::Board, 288),
+        (Reserved::Toolkit, TOOLKIT_SHARED_BYTES),
+    ];
     let [tallies, board, toolkit] = areas.map(|(reserved, bytes)| {
         let start = end.next_multiple_of(16);
         end = if uses(reserved) { start + bytes } else { end };
@@ -49,6 +55,7 @@ pub fn lay_out_shared(function: &mut Function, layout: &SharedLayout, target: &T
             Some(b.sub(b.spec(SpecConstant::SharedBytes), bytes))
         }
         Op::System(System::StaticSharedBytes) => Some(b.u32(layout.static_bytes)),
+        Op::System(System::DynamicSharedStart) => Some(b.u32(dynamic_offset.unwrap_or(0))),
         Op::System(System::Multiprocessors) => Some(b.u32(target.multiprocessors.max(1))),
         _ => None,
     });

@@ -1,0 +1,3 @@
+//! Bad kernels and bad files.
+
+mod checked;
