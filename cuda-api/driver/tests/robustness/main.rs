@@ -1,3 +1,4 @@
 //! Bad kernels and bad files.
 
 mod checked;
+mod fuzz;
