@@ -83,6 +83,13 @@ macro_rules! driver {
                     .collect()
             }
 
+            /// The same library with each twin swapped: in the plain methods, the null stream is the thread's own.
+            pub fn with_per_thread_streams(&self) -> Self {
+                let mut driver = Self::bind(self.library);
+                $($($(std::mem::swap(&mut driver.$symbol, &mut driver.$twin);)?)*)*
+                driver
+            }
+
             $($(method!($symbol $arguments); $(method!($twin $arguments);)?)*)*
         }
     };
