@@ -88,8 +88,9 @@ pub fn cuGetExportTable(table: Out<*const c_void>, id: &CUuuid) -> Result {
     if u128::from_be_bytes(id.bytes.map(|byte| byte as u8)) == NEEDED_BY_THE_RUNTIME {
         TOLD.call_once(|| {
             log::error!(
-                "this program uses NVIDIA's runtime library (cudart), which can't start without interfaces that \
-                 are private to NVIDIA's driver; vkcuda runs programs that use the driver API"
+                "this program has NVIDIA's runtime library (cudart), which can't start without interfaces that \
+                 are private to NVIDIA's driver. nvcc links it statically by default: rebuild the program with \
+                 `nvcc -cudart shared`, and start it with `vkcuda run`, which supplies another"
             );
         });
     }

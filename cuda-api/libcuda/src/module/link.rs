@@ -29,7 +29,7 @@ pub struct Link {
 handle_to!(CUlinkState => Link, else CUDA_ERROR_INVALID_HANDLE);
 
 #[derive(Default)]
-struct Inputs {
+pub(super) struct Inputs {
     sources: Vec<Vec<u8>>,
     /// The members of libraries, which are linked only if something is undefined without them.
     members: Vec<Vec<u8>>,
@@ -37,7 +37,7 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn add(&mut self, kind: CUjitInputType, data: &[u8]) -> Result {
+    pub fn add(&mut self, kind: CUjitInputType, data: &[u8]) -> Result {
         valid(self.output.is_none())?;
         let architecture = Reported::get()?.architecture;
         let images = match kind {
@@ -68,7 +68,7 @@ impl Inputs {
         Ok(())
     }
 
-    fn complete(&mut self) -> Result<&[u8]> {
+    pub fn complete(&mut self) -> Result<&[u8]> {
         if self.output.is_none() {
             let mut sources: Vec<_> = self.sources.iter().map(Vec::as_slice).collect();
             let mut linked = ptx_to_spirv::Module::link(&sources);

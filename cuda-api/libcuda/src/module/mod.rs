@@ -1,6 +1,8 @@
 //! Modules: code and variables in one context.
 
 mod jit;
+#[cfg(unix)]
+mod jit_link;
 mod library;
 mod link;
 
