@@ -8,6 +8,7 @@ mod doctor;
 #[cfg_attr(windows, path = "platform/windows.rs")]
 mod platform;
 mod run;
+mod toolchain;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -35,16 +36,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
     vkcuda::internal::init_logging();
-    let outcome = match command {
+    let outcome = toolchain::stand_in().unwrap_or_else(|| match Command::parse() {
         Command::Run(options) => run::run(options),
         Command::Doctor(options) => doctor::run(options),
         Command::Compile(options) => compile::run(options),
         Command::Cache(options) => cache::run(options),
         Command::Demo(options) => demo::run(options),
         Command::Completions { shell } => print_completions(shell),
-    };
+    });
     outcome.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough.
         if error.downcast_ref().is_none_or(|error: &io::Error| error.kind() != io::ErrorKind::BrokenPipe) {

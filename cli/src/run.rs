@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 
-use crate::platform;
+use crate::{platform, toolchain};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,9 +33,10 @@ pub fn find_library() -> Result<PathBuf> {
     })
 }
 
-/// Puts `first` ahead of what a list of paths in the environment holds.
+/// Puts `first` ahead of a list of paths in the command's environment.
 pub fn prepend(command: &mut Command, variable: &str, first: &OsStr) -> Result<()> {
-    let inherited = env::var_os(variable).filter(|list| !list.is_empty());
+    let set = command.get_envs().find(|(name, _)| *name == variable).and_then(|(_, list)| list);
+    let inherited = set.map(OsString::from).or_else(|| env::var_os(variable)).filter(|list| !list.is_empty());
     let paths = [PathBuf::from(first)].into_iter().chain(inherited.iter().flat_map(env::split_paths));
     let list =
         env::join_paths(paths).with_context(|| format!("{} can't be put in {variable}", first.display()))?;
@@ -47,8 +48,14 @@ pub fn run(Options { command: words }: Options) -> Result<ExitCode> {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
     platform::substitute(&mut command, &find_library()?)?;
-    let error = platform::become_program(&mut command);
-    eprintln!("vkcuda: error: can't run {}: {error}", words[0].display());
+    toolchain::prepare(&mut command)?;
+    Ok(become_program(&mut command))
+}
+
+/// Returns only if the program can't start.
+pub fn become_program(command: &mut Command) -> ExitCode {
+    let error = platform::become_program(command);
+    eprintln!("vkcuda: error: can't run {}: {error}", command.get_program().display());
     // As shells do.
-    Ok(ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 }))
+    ExitCode::from(if error.kind() == ErrorKind::NotFound { 127 } else { 126 })
 }

@@ -22,15 +22,36 @@ pub const HOW_TO_GET_DRIVER: &str = "install your GPU's Vulkan driver: `apt inst
     `dnf install mesa-vulkan-drivers` or `pacman -S vulkan-radeon vulkan-intel`";
 pub const HOW_TO_UPDATE_DRIVER: &str = "update Mesa, from your distribution's backports if need be, or run in vkcuda's container, which brings its own";
 
-/// Makes the program get `library` when it asks for the driver.
-pub fn substitute(command: &mut Command, library: &Path) -> Result<()> {
-    // A library that is loaded already answers to its soname, whatever the file's name and any RPATH say.
-    // The loader splits this list at spaces, so such a path has to be found by its name.
-    let has_space = library.as_os_str().as_encoded_bytes().contains(&b' ');
-    let preloaded = library.file_name().filter(|_| has_space).unwrap_or(library.as_os_str());
-    prepend(command, "LD_PRELOAD", preloaded)?;
+/// The libraries that go with the driver, each under its installed name and then cargo's. A symbol that is
+/// asked for without a version comes from the first that has it.
+const COMPANIONS: [[&str; 2]; 3] = [
+    ["libcudart.so.12", "libcudart64_12.so"],
+    ["libcudart.so.13", "libcudart64_13.so"],
+    ["libcudart.so.11.0", "libcudart64_110.so"],
+];
+
+/// Makes the program get `driver`, and the libraries beside it, when it asks for NVIDIA's.
+pub fn substitute(command: &mut Command, driver: &Path) -> Result<()> {
+    let beside = |names: [&str; 2]| {
+        names.map(|name| driver.with_file_name(name)).into_iter().find(|path| path.is_file())
+    };
+    for library in COMPANIONS.into_iter().rev().filter_map(beside).chain([driver.to_owned()]) {
+        // A library that is loaded already answers to its soname, whatever the file's name and any RPATH say.
+        // The loader splits this list at spaces, so such a path has to be found by its name.
+        let has_space = library.as_os_str().as_encoded_bytes().contains(&b' ');
+        prepend(
+            command,
+            "LD_PRELOAD",
+            library.file_name().filter(|_| has_space).unwrap_or(library.as_os_str()),
+        )?;
+    }
     // For programs that open `libcuda.so`.
-    prepend(command, "LD_LIBRARY_PATH", library.parent().unwrap_or(library).as_os_str())
+    prepend(command, "LD_LIBRARY_PATH", driver.parent().unwrap_or(driver).as_os_str())
+}
+
+/// Gives a file or a folder another name.
+pub fn alias(original: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(original, name)
 }
 
 /// Returns only if the program can't start. It takes over this process, with its signals and exit status.

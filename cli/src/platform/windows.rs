@@ -38,6 +38,14 @@ pub fn substitute(command: &mut Command, library: &Path) -> Result<()> {
     prepend(command, "PATH", folder.as_os_str())
 }
 
+/// Gives a file another name. A folder gets none: that takes a privilege, and toolkits set `CUDA_PATH` here.
+pub fn alias(original: &Path, name: &Path) -> io::Result<()> {
+    if original.is_dir() || name.exists() {
+        return Ok(());
+    }
+    fs::hard_link(original, name).or_else(|_| fs::copy(original, name).map(drop))
+}
+
 /// Returns only if the program can't start. This process ends with the program's exit status.
 pub fn become_program(command: &mut Command) -> io::Error {
     /// The console gives Ctrl-C to the program too, which decides whether to end.
