@@ -1,7 +1,7 @@
 //! Makes a program's toolchain hand over PTX, where it would make NVIDIA's machine code.
 //!
-//! Some toolchains have a switch for that. For `nvcc` and `ptxas`, `vkcuda run` puts this command first on the
-//! program's `PATH` under their names.
+//! Some toolchains have a switch for that. For `nvcc` and `ptxas`, `vkcuda run` puts this command first on
+//! the program's `PATH` under their names.
 
 mod nvcc;
 mod ptxas;
@@ -71,7 +71,8 @@ pub fn prepare(command: &mut Command) -> Result<()> {
     prepend(command, "PATH", folder.as_os_str())
 }
 
-/// Returns the folder of the stand-ins. Programs find a toolkit's other folders from there, so it has those too.
+/// Returns the folder of the stand-ins. Programs find a toolkit's other folders from there, so it has those
+/// too.
 fn make_toolkit(tools: &[(&Tool, PathBuf)]) -> io::Result<PathBuf> {
     let ours = env::current_exe()?;
     let mut hasher = DefaultHasher::new();

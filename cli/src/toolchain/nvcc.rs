@@ -91,7 +91,7 @@ mod tests {
             ("-arch=compute_70 -code=sm_86 -cudart=static k.cu", "k.cu -arch=compute_70 -cudart=shared"),
             ("-Xptxas -arch k.cu", "-Xptxas -arch k.cu -cudart=shared"),
             (
-                "-gencode arch=compute_75,code=sm_75 --generate-code=arch=compute_75,code=[sm_80,compute_75] k.cu",
+                "-gencode arch=compute_75,code=sm_75 -gencode=arch=compute_75,code=[sm_80,sm_86] k.cu",
                 "k.cu -gencode=arch=compute_75,code=compute_75 -cudart=shared",
             ),
         ] {

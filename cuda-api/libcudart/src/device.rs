@@ -13,7 +13,8 @@ exports! { initialised |cuda|
     cudaSetDeviceFlags(flags: u32) => set_flags(cuda, context::device(cuda)?, flags);
     cudaGetDeviceFlags(flags: Out<u32>) => flags.set(get_flags(cuda)?);
     #[cfg(since_12)]
-    cudaInitDevice(device: CUdevice, device_flags: u32, flags: u32) => init(cuda, device, device_flags, flags);
+    cudaInitDevice(device: CUdevice, device_flags: u32, flags: u32)
+        => init(cuda, device, device_flags, flags);
     cudaDeviceReset() => cuda.cuDevicePrimaryCtxReset_v2(context::device(cuda)?);
     #[cfg(not(since_13))]
     cudaThreadExit() => cuda.cuDevicePrimaryCtxReset_v2(context::device(cuda)?);
@@ -22,7 +23,9 @@ exports! { initialised |cuda|
         = cuDeviceGetAttribute;
     cudaDeviceGetByPCIBusId(device: *mut CUdevice, id: *const c_char) = cuDeviceGetByPCIBusId;
     cudaDeviceGetPCIBusId(id: *mut c_char, room: i32, device: CUdevice) = cuDeviceGetPCIBusId;
-    cudaDeviceGetTexture1DLinearMaxWidth(width: *mut usize, channels: In<ChannelFormat>, device: CUdevice) => {
+    cudaDeviceGetTexture1DLinearMaxWidth(
+        width: *mut usize, channels: In<ChannelFormat>, device: CUdevice,
+    ) => {
         let (format, channels) = channels.get()?.to_driver()?;
         cuda.cuDeviceGetTexture1DLinearMaxWidth(width, format, channels, device)
     };
@@ -35,7 +38,8 @@ exports! { initialised |cuda|
     ) = cuDeviceGetHostAtomicCapabilities;
     #[cfg(since_13)]
     cudaDeviceGetP2PAtomicCapabilities(
-        capabilities: *mut u32, operations: *const CUatomicOperation, count: u32, from: CUdevice, to: CUdevice,
+        capabilities: *mut u32, operations: *const CUatomicOperation, count: u32, from: CUdevice,
+        to: CUdevice,
     ) = cuDeviceGetP2PAtomicCapabilities;
 }
 

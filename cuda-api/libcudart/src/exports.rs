@@ -11,8 +11,8 @@ pub type Result<T = ()> = std::result::Result<T, CUresult>;
 
 /// Declares symbols that first call the named function of [`crate::context`], and so get the driver.
 ///
-/// A row is a symbol, its twin for per-thread default streams if it has one, and its arguments. Then comes either
-/// `= cuFunction`, which takes the same arguments, or `=> expression`.
+/// A row is a symbol, its twin for per-thread default streams if it has one, and its arguments. Then comes
+/// either `= cuFunction`, which takes the same arguments, or `=> expression`.
 macro_rules! exports {
     ($start:ident |$cuda:ident| $(
         $(#[$attribute:meta])* $symbol:ident $(, $twin:ident)? ($($arguments:tt)*)
@@ -30,10 +30,16 @@ macro_rules! export {
         export!($symbol legacy $start $cuda $arguments $work);
         $(export!($twin per_thread $start $cuda $arguments $work);)?
     };
-    ($symbol:ident $streams:ident $start:ident $cuda:ident ($($name:ident: $type:ty),* $(,)?) [= $function:ident]) => {
+    (
+        $symbol:ident $streams:ident $start:ident $cuda:ident ($($name:ident: $type:ty),* $(,)?)
+        [= $function:ident]
+    ) => {
         export!($symbol $streams $start $cuda ($($name: $type),*) [=> $cuda.$function($($name),*)]);
     };
-    ($symbol:ident $streams:ident $start:ident $cuda:ident ($($name:ident: $type:ty),* $(,)?) [=> $body:expr]) => {
+    (
+        $symbol:ident $streams:ident $start:ident $cuda:ident ($($name:ident: $type:ty),* $(,)?)
+        [=> $body:expr]
+    ) => {
         #[unsafe(no_mangle)]
         unsafe extern "system" fn $symbol($($name: $type),*) -> CUresult {
             crate::exports::enter(|| {

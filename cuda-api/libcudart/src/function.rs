@@ -31,7 +31,8 @@ exports! { in_context |cuda|
     cudaOccupancyAvailableDynamicSMemPerBlock(shared: *mut usize, host: Host, blocks: i32, threads: i32)
         => cuda.cuOccupancyAvailableDynamicSMemPerBlock(shared, function(cuda, host)?, blocks, threads);
 
-    cudaGetSymbolAddress(address: Out<CUdeviceptr>, host: Host) => address.set(registry::variable(cuda, host)?.0);
+    cudaGetSymbolAddress(address: Out<CUdeviceptr>, host: Host)
+        => address.set(registry::variable(cuda, host)?.0);
     cudaGetSymbolSize(bytes: Out<usize>, host: Host) => bytes.set(registry::variable(cuda, host)?.1);
 }
 
@@ -41,8 +42,9 @@ exports! { in_context |cuda|
     cudaFuncGetName(name: *mut *const c_char, host: Host) => cuda.cuFuncGetName(name, function(cuda, host)?);
     cudaFuncGetParamInfo(host: Host, index: usize, offset: *mut usize, bytes: *mut usize)
         => cuda.cuFuncGetParamInfo(function(cuda, host)?, index, offset, bytes);
-    cudaKernelSetAttributeForDevice(kernel: CUkernel, attribute: CUfunction_attribute, value: i32, device: CUdevice)
-        => cuda.cuKernelSetAttribute(attribute, value, kernel, device);
+    cudaKernelSetAttributeForDevice(
+        kernel: CUkernel, attribute: CUfunction_attribute, value: i32, device: CUdevice,
+    ) => cuda.cuKernelSetAttribute(attribute, value, kernel, device);
 
     cudaLibraryLoadData(
         library: *mut CUlibrary, image: *const c_void,
@@ -57,11 +59,14 @@ exports! { in_context |cuda|
     cudaLibraryUnload(library: CUlibrary) = cuLibraryUnload;
     cudaLibraryGetKernel(kernel: *mut CUkernel, library: CUlibrary, name: *const c_char) = cuLibraryGetKernel;
     cudaLibraryGetKernelCount(count: *mut u32, library: CUlibrary) = cuLibraryGetKernelCount;
-    cudaLibraryEnumerateKernels(kernels: *mut CUkernel, room: u32, library: CUlibrary) = cuLibraryEnumerateKernels;
-    cudaLibraryGetGlobal(address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char)
-        = cuLibraryGetGlobal;
-    cudaLibraryGetManaged(address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char)
-        = cuLibraryGetManaged;
+    cudaLibraryEnumerateKernels(kernels: *mut CUkernel, room: u32, library: CUlibrary)
+        = cuLibraryEnumerateKernels;
+    cudaLibraryGetGlobal(
+        address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
+    ) = cuLibraryGetGlobal;
+    cudaLibraryGetManaged(
+        address: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
+    ) = cuLibraryGetManaged;
     cudaLibraryGetUnifiedFunction(address: *mut *mut c_void, library: CUlibrary, name: *const c_char)
         = cuLibraryGetUnifiedFunction;
 }

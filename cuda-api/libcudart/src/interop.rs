@@ -24,18 +24,24 @@ exports! { in_context |cuda|
         => cuda.cuImportExternalMemory(memory, unreserved!(handle: CUDA_EXTERNAL_MEMORY_HANDLE_DESC));
     cudaExternalMemoryGetMappedBuffer(
         start: *mut CUdeviceptr, memory: CUexternalMemory, range: In<CUDA_EXTERNAL_MEMORY_BUFFER_DESC>,
-    ) => cuda.cuExternalMemoryGetMappedBuffer(start, memory, unreserved!(range: CUDA_EXTERNAL_MEMORY_BUFFER_DESC));
-    cudaExternalMemoryGetMappedMipmappedArray(array: *mut CUmipmappedArray, memory: CUexternalMemory, image: In<Image>)
-        => {
+    ) => {
+        let range = unreserved!(range: CUDA_EXTERNAL_MEMORY_BUFFER_DESC);
+        cuda.cuExternalMemoryGetMappedBuffer(start, memory, range)
+    };
+    cudaExternalMemoryGetMappedMipmappedArray(
+        array: *mut CUmipmappedArray, memory: CUexternalMemory, image: In<Image>,
+    ) => {
             let Image { offset, channels, extent, flags, levels: numLevels } = image.get()?;
             let arrayDesc = array::describe(channels, extent, flags)?;
-            let image = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC { offset, arrayDesc, numLevels, reserved: [0; 16] };
+            let image =
+                CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC { offset, arrayDesc, numLevels, reserved: [0; 16] };
             cuda.cuExternalMemoryGetMappedMipmappedArray(array, memory, &image)
         };
     cudaDestroyExternalMemory(memory: CUexternalMemory) = cuDestroyExternalMemory;
 
-    cudaImportExternalSemaphore(semaphore: *mut CUexternalSemaphore, handle: In<CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC>)
-        => cuda.cuImportExternalSemaphore(semaphore, unreserved!(handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC));
+    cudaImportExternalSemaphore(
+        semaphore: *mut CUexternalSemaphore, handle: In<CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC>,
+    ) => cuda.cuImportExternalSemaphore(semaphore, unreserved!(handle: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC));
     cudaDestroyExternalSemaphore(semaphore: CUexternalSemaphore) = cuDestroyExternalSemaphore;
     #[cfg(not(since_13))]
     cudaSignalExternalSemaphoresAsync_v2, cudaSignalExternalSemaphoresAsync_v2_ptsz(
@@ -58,10 +64,12 @@ exports! { in_context |cuda|
         new: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
         signals: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
     ) = cuGraphAddExternalSemaphoresSignalNode;
-    cudaGraphExternalSemaphoresSignalNodeGetParams(node: CUgraphNode, signals: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
-        = cuGraphExternalSemaphoresSignalNodeGetParams;
-    cudaGraphExternalSemaphoresSignalNodeSetParams(node: CUgraphNode, signals: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
-        = cuGraphExternalSemaphoresSignalNodeSetParams;
+    cudaGraphExternalSemaphoresSignalNodeGetParams(
+        node: CUgraphNode, signals: *mut CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    ) = cuGraphExternalSemaphoresSignalNodeGetParams;
+    cudaGraphExternalSemaphoresSignalNodeSetParams(
+        node: CUgraphNode, signals: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
+    ) = cuGraphExternalSemaphoresSignalNodeSetParams;
     cudaGraphExecExternalSemaphoresSignalNodeSetParams(
         exec: CUgraphExec, node: CUgraphNode, signals: *const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS,
     ) = cuGraphExecExternalSemaphoresSignalNodeSetParams;
@@ -71,8 +79,9 @@ exports! { in_context |cuda|
     ) = cuGraphAddExternalSemaphoresWaitNode;
     cudaGraphExternalSemaphoresWaitNodeGetParams(node: CUgraphNode, waits: *mut CUDA_EXT_SEM_WAIT_NODE_PARAMS)
         = cuGraphExternalSemaphoresWaitNodeGetParams;
-    cudaGraphExternalSemaphoresWaitNodeSetParams(node: CUgraphNode, waits: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS)
-        = cuGraphExternalSemaphoresWaitNodeSetParams;
+    cudaGraphExternalSemaphoresWaitNodeSetParams(
+        node: CUgraphNode, waits: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
+    ) = cuGraphExternalSemaphoresWaitNodeSetParams;
     cudaGraphExecExternalSemaphoresWaitNodeSetParams(
         exec: CUgraphExec, node: CUgraphNode, waits: *const CUDA_EXT_SEM_WAIT_NODE_PARAMS,
     ) = cuGraphExecExternalSemaphoresWaitNodeSetParams;

@@ -14,27 +14,34 @@ type Arguments = *mut *mut c_void;
 
 exports! { in_context |cuda|
     cudaLaunchKernel, cudaLaunchKernel_ptsz(
-        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize, stream: CUstream,
+        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize,
+        stream: CUstream,
     ) => Config::new(grid, block, shared, stream).launch(cuda, function, arguments);
     #[cfg(since_12)]
     __cudaLaunchKernel, __cudaLaunchKernel_ptsz(
-        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize, stream: CUstream,
+        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize,
+        stream: CUstream,
     ) => Config::new(grid, block, shared, stream).launch(cuda, function, arguments);
     cudaLaunchCooperativeKernel, cudaLaunchCooperativeKernel_ptsz(
-        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize, stream: CUstream,
+        function: *const c_void, grid: Dim3, block: Dim3, arguments: Arguments, shared: usize,
+        stream: CUstream,
     ) => {
         let mut together = CUlaunchAttribute { id: CU_LAUNCH_ATTRIBUTE_COOPERATIVE, ..Default::default() };
         together.value.cooperative = 1;
         let config = Config::new(grid, block, shared, stream);
-        Config { attributes: &raw mut together, attribute_count: 1, ..config }.launch(cuda, function, arguments)
+        let config = Config { attributes: &raw mut together, attribute_count: 1, ..config };
+        config.launch(cuda, function, arguments)
     };
-    cudaLaunchKernelExC, cudaLaunchKernelExC_ptsz(config: In<Config>, function: *const c_void, arguments: Arguments)
-        => config.get()?.launch(cuda, function, arguments);
+    cudaLaunchKernelExC, cudaLaunchKernelExC_ptsz(
+        config: In<Config>, function: *const c_void, arguments: Arguments,
+    ) => config.get()?.launch(cuda, function, arguments);
     cudaLaunchHostFunc, cudaLaunchHostFunc_ptsz(stream: CUstream, function: CUhostFn, data: *mut c_void)
         = cuLaunchHostFunc;
 
-    cudaOccupancyMaxActiveClusters(clusters: *mut i32, function: *const c_void, config: In<Config>)
-        => cuda.cuOccupancyMaxActiveClusters(clusters, registry::function(cuda, function)?, &config.get()?.to_driver());
+    cudaOccupancyMaxActiveClusters(clusters: *mut i32, function: *const c_void, config: In<Config>) => {
+        let function = registry::function(cuda, function)?;
+        cuda.cuOccupancyMaxActiveClusters(clusters, function, &config.get()?.to_driver())
+    };
     cudaOccupancyMaxPotentialClusterSize(size: *mut i32, function: *const c_void, config: In<Config>) => {
         let function = registry::function(cuda, function)?;
         cuda.cuOccupancyMaxPotentialClusterSize(size, function, &config.get()?.to_driver())
@@ -156,8 +163,8 @@ extern "system" fn __cudaPopCallConfiguration(
     CUDA_SUCCESS
 }
 
-/// Host code asks once, and only hands the answer to `__cudaLaunchKernel`. With the host function as that answer,
-/// each launch of a kernel that doesn't load reports why.
+/// Host code asks once, and only hands the answer to `__cudaLaunchKernel`. With the host function as that
+/// answer, each launch of a kernel that doesn't load reports why.
 #[cfg(since_12)]
 #[unsafe(no_mangle)]
 extern "system" fn __cudaGetKernel(kernel: Out<*const c_void>, function: *const c_void) -> CUresult {

@@ -1,11 +1,11 @@
 //! The CUDA runtime API's C entry points, over whichever libcuda the process has.
 //!
-//! Each module starts with its symbols, as rows of [`exports!`]. This source is built once for each of CUDA 11,
-//! 12 and 13: `since_12` and `since_13` mark where their interfaces differ. The runtime's handles, enums and
-//! error codes have the driver's values, so the driver's types stand for them.
+//! Each module starts with its symbols, as rows of [`exports!`]. This source is built once for each of CUDA
+//! 11, 12 and 13: `since_12` and `since_13` mark where their interfaces differ. The runtime's handles, enums
+//! and error codes have the driver's values, so the driver's types stand for them.
 //!
-//! All of this crate is at the C edge. The safety contract of each `unsafe fn` is that of the C functions that
-//! it serves.
+//! All of this crate is at the C edge. The safety contract of each `unsafe fn` is that of the C functions
+//! that it serves.
 #![allow(non_snake_case, unsafe_op_in_unsafe_fn, clippy::too_many_arguments)]
 
 #[macro_use]

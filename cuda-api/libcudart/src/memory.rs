@@ -13,7 +13,8 @@ exports! { in_context |cuda|
         total.offer(all);
         CUDA_SUCCESS
     };
-    cudaMalloc(out: Out<CUdeviceptr>, bytes: usize) => allocate(out, bytes, |out| cuda.cuMemAlloc_v2(out, bytes));
+    cudaMalloc(out: Out<CUdeviceptr>, bytes: usize)
+        => allocate(out, bytes, |out| cuda.cuMemAlloc_v2(out, bytes));
     cudaMallocManaged(out: Out<CUdeviceptr>, bytes: usize, flags: u32)
         => allocate(out, bytes, |out| cuda.cuMemAllocManaged(out, bytes, flags));
     cudaMallocHost(out: Out<*mut c_void>, bytes: usize)
@@ -30,11 +31,13 @@ exports! { in_context |cuda|
         out.set(allocate_rows(cuda, extent)?)
     };
     cudaFree(start: CUdeviceptr) => if start == 0 { CUDA_SUCCESS } else { cuda.cuMemFree_v2(start) };
-    cudaFreeHost(start: *mut c_void) => if start.is_null() { CUDA_SUCCESS } else { cuda.cuMemFreeHost(start) };
+    cudaFreeHost(start: *mut c_void)
+        => if start.is_null() { CUDA_SUCCESS } else { cuda.cuMemFreeHost(start) };
 
     cudaHostRegister(start: *mut c_void, bytes: usize, flags: u32) = cuMemHostRegister_v2;
     cudaHostUnregister(start: *mut c_void) = cuMemHostUnregister;
-    cudaHostGetDevicePointer(out: *mut CUdeviceptr, host: *mut c_void, flags: u32) = cuMemHostGetDevicePointer_v2;
+    cudaHostGetDevicePointer(out: *mut CUdeviceptr, host: *mut c_void, flags: u32)
+        = cuMemHostGetDevicePointer_v2;
     cudaHostGetFlags(flags: *mut u32, host: *mut c_void) = cuMemHostGetFlags;
     cudaPointerGetAttributes(out: Out<PointerAttributes>, pointer: CUdeviceptr)
         => out.set(pointer_attributes(cuda, pointer)?);
@@ -55,7 +58,8 @@ exports! { in_context |cuda|
         start: CUdeviceptr, bytes: usize, device: CUdevice, stream: CUstream,
     ) = cuMemPrefetchAsync;
     #[cfg(since_12)]
-    cudaMemAdvise_v2(start: CUdeviceptr, bytes: usize, advice: CUmem_advise, place: CUmemLocation) = cuMemAdvise_v2;
+    cudaMemAdvise_v2(start: CUdeviceptr, bytes: usize, advice: CUmem_advise, place: CUmemLocation)
+        = cuMemAdvise_v2;
     #[cfg(since_12)]
     cudaMemPrefetchAsync_v2, cudaMemPrefetchAsync_v2_ptsz(
         start: CUdeviceptr, bytes: usize, place: CUmemLocation, flags: u32, stream: CUstream,
@@ -64,7 +68,8 @@ exports! { in_context |cuda|
 
 #[cfg(since_13)]
 exports! { in_context |cuda|
-    cudaMemAdvise(start: CUdeviceptr, bytes: usize, advice: CUmem_advise, place: CUmemLocation) = cuMemAdvise_v2;
+    cudaMemAdvise(start: CUdeviceptr, bytes: usize, advice: CUmem_advise, place: CUmemLocation)
+        = cuMemAdvise_v2;
     cudaMemPrefetchAsync, cudaMemPrefetchAsync_ptsz(
         start: CUdeviceptr, bytes: usize, place: CUmemLocation, flags: u32, stream: CUstream,
     ) = cuMemPrefetchAsync_v2;

@@ -3,7 +3,8 @@
 use cuda_types::*;
 
 exports! { in_context |cuda|
-    cudaMallocAsync, cudaMallocAsync_ptsz(out: *mut CUdeviceptr, bytes: usize, stream: CUstream) = cuMemAllocAsync;
+    cudaMallocAsync, cudaMallocAsync_ptsz(out: *mut CUdeviceptr, bytes: usize, stream: CUstream)
+        = cuMemAllocAsync;
     cudaMallocFromPoolAsync, cudaMallocFromPoolAsync_ptsz(
         out: *mut CUdeviceptr, bytes: usize, pool: CUmemoryPool, stream: CUstream,
     ) = cuMemAllocFromPoolAsync;
@@ -19,7 +20,8 @@ exports! { in_context |cuda|
     cudaMemGetMemPool(pool: *mut CUmemoryPool, place: *mut CUmemLocation, kind: CUmemAllocationType)
         = cuMemGetMemPool;
     #[cfg(since_13)]
-    cudaMemSetMemPool(place: *mut CUmemLocation, kind: CUmemAllocationType, pool: CUmemoryPool) = cuMemSetMemPool;
+    cudaMemSetMemPool(place: *mut CUmemLocation, kind: CUmemAllocationType, pool: CUmemoryPool)
+        = cuMemSetMemPool;
 
     cudaMemPoolCreate(pool: *mut CUmemoryPool, properties: *const CUmemPoolProps) = cuMemPoolCreate;
     cudaMemPoolDestroy(pool: CUmemoryPool) = cuMemPoolDestroy;
@@ -30,7 +32,8 @@ exports! { in_context |cuda|
         = cuMemPoolSetAttribute;
     cudaMemPoolGetAccess(access: *mut CUmemAccess_flags, pool: CUmemoryPool, place: *mut CUmemLocation)
         = cuMemPoolGetAccess;
-    cudaMemPoolSetAccess(pool: CUmemoryPool, accesses: *const CUmemAccessDesc, count: usize) = cuMemPoolSetAccess;
+    cudaMemPoolSetAccess(pool: CUmemoryPool, accesses: *const CUmemAccessDesc, count: usize)
+        = cuMemPoolSetAccess;
 
     cudaMemPoolExportToShareableHandle(
         handle: *mut c_void, pool: CUmemoryPool, kind: CUmemAllocationHandleType, flags: u32,
@@ -38,7 +41,8 @@ exports! { in_context |cuda|
     cudaMemPoolImportFromShareableHandle(
         pool: *mut CUmemoryPool, handle: *mut c_void, kind: CUmemAllocationHandleType, flags: u32,
     ) => cuda.cuMemPoolImportFromShareableHandle(pool, handle, kind, flags.into());
-    cudaMemPoolExportPointer(shared: *mut CUmemPoolPtrExportData, start: CUdeviceptr) = cuMemPoolExportPointer;
+    cudaMemPoolExportPointer(shared: *mut CUmemPoolPtrExportData, start: CUdeviceptr)
+        = cuMemPoolExportPointer;
     cudaMemPoolImportPointer(start: *mut CUdeviceptr, pool: CUmemoryPool, shared: *mut CUmemPoolPtrExportData)
         = cuMemPoolImportPointer;
 }

@@ -5,7 +5,8 @@ use cuda_types::*;
 exports! { in_context |cuda|
     cudaStreamCreate(stream: *mut CUstream) => cuda.cuStreamCreate(stream, CU_STREAM_DEFAULT);
     cudaStreamCreateWithFlags(stream: *mut CUstream, flags: u32) = cuStreamCreate;
-    cudaStreamCreateWithPriority(stream: *mut CUstream, flags: u32, priority: i32) = cuStreamCreateWithPriority;
+    cudaStreamCreateWithPriority(stream: *mut CUstream, flags: u32, priority: i32)
+        = cuStreamCreateWithPriority;
     cudaStreamDestroy(stream: CUstream) = cuStreamDestroy_v2;
     cudaStreamQuery, cudaStreamQuery_ptsz(stream: CUstream) = cuStreamQuery;
     cudaStreamSynchronize, cudaStreamSynchronize_ptsz(stream: CUstream) = cuStreamSynchronize;
@@ -19,18 +20,21 @@ exports! { in_context |cuda|
     ) = cuStreamAttachMemAsync;
 
     cudaStreamGetFlags, cudaStreamGetFlags_ptsz(stream: CUstream, flags: *mut u32) = cuStreamGetFlags;
-    cudaStreamGetPriority, cudaStreamGetPriority_ptsz(stream: CUstream, priority: *mut i32) = cuStreamGetPriority;
+    cudaStreamGetPriority, cudaStreamGetPriority_ptsz(stream: CUstream, priority: *mut i32)
+        = cuStreamGetPriority;
     #[cfg(since_12)]
     cudaStreamGetId, cudaStreamGetId_ptsz(stream: CUstream, id: *mut u64) = cuStreamGetId;
     #[cfg(since_12)]
-    cudaStreamGetDevice, cudaStreamGetDevice_ptsz(stream: CUstream, device: *mut CUdevice) = cuStreamGetDevice;
+    cudaStreamGetDevice, cudaStreamGetDevice_ptsz(stream: CUstream, device: *mut CUdevice)
+        = cuStreamGetDevice;
     cudaStreamGetAttribute, cudaStreamGetAttribute_ptsz(
         stream: CUstream, attribute: CUstreamAttrID, value: *mut CUstreamAttrValue,
     ) = cuStreamGetAttribute;
     cudaStreamSetAttribute, cudaStreamSetAttribute_ptsz(
         stream: CUstream, attribute: CUstreamAttrID, value: *const CUstreamAttrValue,
     ) = cuStreamSetAttribute;
-    cudaStreamCopyAttributes, cudaStreamCopyAttributes_ptsz(to: CUstream, from: CUstream) = cuStreamCopyAttributes;
+    cudaStreamCopyAttributes, cudaStreamCopyAttributes_ptsz(to: CUstream, from: CUstream)
+        = cuStreamCopyAttributes;
 
     cudaEventCreate(event: *mut CUevent) => cuda.cuEventCreate(event, CU_EVENT_DEFAULT);
     cudaEventCreateWithFlags(event: *mut CUevent, flags: u32) = cuEventCreate;

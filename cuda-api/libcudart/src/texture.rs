@@ -18,11 +18,13 @@ const SAMPLING_BYTES: usize =
     if cfg!(since_12) { size_of::<Sampling>() } else { offset_of!(Sampling, seamless) };
 
 exports! { in_context |cuda|
-    cudaCreateTextureObject(out: *mut CUtexObject, resource: In<Resource>, sampling: In<Sampling>, view: In<View>)
-        => create(cuda, out, resource.get()?, sampling.prefix(SAMPLING_BYTES)?, view);
+    cudaCreateTextureObject(
+        out: *mut CUtexObject, resource: In<Resource>, sampling: In<Sampling>, view: In<View>,
+    ) => create(cuda, out, resource.get()?, sampling.prefix(SAMPLING_BYTES)?, view);
     #[cfg(not(since_12))]
-    cudaCreateTextureObject_v2(out: *mut CUtexObject, resource: In<Resource>, sampling: In<Sampling>, view: In<View>)
-        => create(cuda, out, resource.get()?, sampling.get()?, view);
+    cudaCreateTextureObject_v2(
+        out: *mut CUtexObject, resource: In<Resource>, sampling: In<Sampling>, view: In<View>,
+    ) => create(cuda, out, resource.get()?, sampling.get()?, view);
     cudaDestroyTextureObject(texture: CUtexObject) = cuTexObjectDestroy;
     cudaGetTextureObjectResourceDesc(out: Out<Resource>, texture: CUtexObject)
         => out.set(Resource::from_driver(&ask(|found| cuda.cuTexObjectGetResourceDesc(found, texture))?)?);
@@ -49,11 +51,6 @@ unsafe fn create(
     view: In<View>,
 ) -> Result {
     let view = (!view.is_null()).then(|| view.prefix(VIEW_BYTES)).transpose()?;
-    let mut sampling = sampling;
-    if resource.kind == CU_RESOURCE_TYPE_LINEAR {
-        // Linear memory is never filtered, whatever the program asks for.
-        sampling.filter = CU_TR_FILTER_MODE_POINT;
-    }
     // A view may have a format of its own.
     if view.is_none_or(|view| view.format == CU_RES_VIEW_FORMAT_NONE) {
         sampling.check(resource.channels(cuda)?)?;
@@ -146,12 +143,10 @@ pub struct Sampling {
 
 impl Sampling {
     pub fn check(&self, channels: ChannelFormat) -> Result {
-        let normalised = self.normalised_reads != 0;
-        require(!normalised || channels.bits[0] <= 16, INVALID_NORMALISATION)?;
-        require(
-            normalised || !channels.is_integer() || self.filter != CU_TR_FILTER_MODE_LINEAR,
-            INVALID_FILTER,
-        )
+        let (normalised, narrow) = (self.normalised_reads != 0, channels.bits[0] <= 16);
+        let gives_floats = !channels.is_integer() || (normalised && narrow);
+        require(gives_floats || self.filter != CU_TR_FILTER_MODE_LINEAR, INVALID_FILTER)?;
+        require(narrow || !normalised, INVALID_NORMALISATION)
     }
 
     pub fn to_driver(self) -> CUDA_TEXTURE_DESC {

@@ -11,7 +11,8 @@ use crate::texture::Sampling;
 
 exports! { in_context |cuda|
     cudaBindTexture(
-        offset: Out<usize>, host: *const Reference, start: CUdeviceptr, channels: In<ChannelFormat>, bytes: usize,
+        offset: Out<usize>, host: *const Reference, start: CUdeviceptr, channels: In<ChannelFormat>,
+        bytes: usize,
     ) => bind(cuda, host, channels.get()?, offset.raw(), |texture| {
         // The C++ overload's default size is the largest there is.
         let (mut base, mut size) = (0, 0);
@@ -31,20 +32,25 @@ exports! { in_context |cuda|
         => bind(cuda, host, channels.get()?, &mut 0, |texture| {
             cuda.cuTexRefSetArray(texture, array, CU_TRSA_OVERRIDE_FORMAT).check().and(Ok(0))
         });
-    cudaBindTextureToMipmappedArray(host: *const Reference, array: CUmipmappedArray, channels: In<ChannelFormat>)
-        => bind(cuda, host, channels.get()?, &mut 0, |texture| {
+    cudaBindTextureToMipmappedArray(
+        host: *const Reference, array: CUmipmappedArray, channels: In<ChannelFormat>,
+    ) => bind(cuda, host, channels.get()?, &mut 0, |texture| {
             cuda.cuTexRefSetMipmappedArray(texture, array, CU_TRSA_OVERRIDE_FORMAT).check().and(Ok(0))
         });
     cudaUnbindTexture(host: *const Reference) => with_texture(cuda, host, |texture, handle| {
         *texture.offset.lock() = None;
         cuda.cuTexRefSetAddress_v2(&mut 0, handle, 0, 0).check()
     });
-    cudaGetTextureAlignmentOffset(offset: Out<usize>, host: *const Reference)
-        => with_texture(cuda, host, |texture, _| offset.set(texture.offset.lock().ok_or(INVALID_TEXTURE_BINDING)?));
+    cudaGetTextureAlignmentOffset(offset: Out<usize>, host: *const Reference) => {
+        with_texture(cuda, host, |texture, _| {
+            offset.set(texture.offset.lock().ok_or(INVALID_TEXTURE_BINDING)?)
+        })
+    };
     cudaGetTextureReference(out: Out<*const Reference>, host: *const Reference)
         => with_texture(cuda, host, |_, _| out.set(host));
 
-    cudaBindSurfaceToArray(host: *const c_void, array: CUarray) => cuda.cuSurfRefSetArray(surface(cuda, host)?, array, 0);
+    cudaBindSurfaceToArray(host: *const c_void, array: CUarray)
+        => cuda.cuSurfRefSetArray(surface(cuda, host)?, array, 0);
     cudaGetSurfaceReference(out: Out<*const c_void>, host: *const c_void)
         => surface(cuda, host).and_then(|_| out.set(host));
 }

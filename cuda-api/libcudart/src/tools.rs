@@ -27,13 +27,19 @@ macro_rules! entry_point_finders {
             $symbol(name: *const c_char, found: *mut *mut c_void, flags: u64)
                 => cuda.cuGetProcAddress(name, found, VERSION, if flags == 0 { $default } else { flags });
             #[cfg(since_12)]
-            $symbol(name: *const c_char, found: *mut *mut c_void, flags: u64, why: *mut CUdriverProcAddressQueryResult)
-                => cuda.cuGetProcAddress_v2(name, found, VERSION, if flags == 0 { $default } else { flags }, why);
+            $symbol(
+                name: *const c_char, found: *mut *mut c_void, flags: u64,
+                why: *mut CUdriverProcAddressQueryResult,
+            ) => {
+                cuda.cuGetProcAddress_v2(name, found, VERSION, if flags == 0 { $default } else { flags }, why)
+            };
             #[cfg(since_12)]
             $by_version(
                 name: *const c_char, found: *mut *mut c_void, version: i32, flags: u64,
                 why: *mut CUdriverProcAddressQueryResult,
-            ) => cuda.cuGetProcAddress_v2(name, found, version, if flags == 0 { $default } else { flags }, why);
+            ) => {
+                cuda.cuGetProcAddress_v2(name, found, version, if flags == 0 { $default } else { flags }, why)
+            };
         }
     };
 }

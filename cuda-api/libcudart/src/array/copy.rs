@@ -10,23 +10,27 @@ type Pointer = CUdeviceptr;
 
 exports! { in_context |cuda|
     cudaMemcpy2DToArray, cudaMemcpy2DToArray_ptds(
-        to: CUarray, x: usize, y: usize, from: Pointer, pitch: usize, width: usize, height: usize, kind: Direction,
+        to: CUarray, x: usize, y: usize, from: Pointer, pitch: usize, width: usize, height: usize,
+        kind: Direction,
     ) => rectangle(cuda, End::in_array(to, x, y)?, End::rows(from, pitch), width, height, kind, None);
     cudaMemcpy2DToArrayAsync, cudaMemcpy2DToArrayAsync_ptsz(
-        to: CUarray, x: usize, y: usize, from: Pointer, pitch: usize, width: usize, height: usize, kind: Direction,
-        stream: CUstream,
+        to: CUarray, x: usize, y: usize, from: Pointer, pitch: usize, width: usize, height: usize,
+        kind: Direction, stream: CUstream,
     ) => rectangle(cuda, End::in_array(to, x, y)?, End::rows(from, pitch), width, height, kind, Some(stream));
     cudaMemcpy2DFromArray, cudaMemcpy2DFromArray_ptds(
-        to: Pointer, pitch: usize, from: CUarray, x: usize, y: usize, width: usize, height: usize, kind: Direction,
+        to: Pointer, pitch: usize, from: CUarray, x: usize, y: usize, width: usize, height: usize,
+        kind: Direction,
     ) => rectangle(cuda, End::rows(to, pitch), End::in_array(from, x, y)?, width, height, kind, None);
     cudaMemcpy2DFromArrayAsync, cudaMemcpy2DFromArrayAsync_ptsz(
-        to: Pointer, pitch: usize, from: CUarray, x: usize, y: usize, width: usize, height: usize, kind: Direction,
-        stream: CUstream,
+        to: Pointer, pitch: usize, from: CUarray, x: usize, y: usize, width: usize, height: usize,
+        kind: Direction, stream: CUstream,
     ) => rectangle(cuda, End::rows(to, pitch), End::in_array(from, x, y)?, width, height, kind, Some(stream));
     cudaMemcpy2DArrayToArray, cudaMemcpy2DArrayToArray_ptds(
         to: CUarray, to_x: usize, to_y: usize, from: CUarray, x: usize, y: usize, width: usize, height: usize,
         kind: Direction,
-    ) => rectangle(cuda, End::in_array(to, to_x, to_y)?, End::in_array(from, x, y)?, width, height, kind, None);
+    ) => {
+        rectangle(cuda, End::in_array(to, to_x, to_y)?, End::in_array(from, x, y)?, width, height, kind, None)
+    };
 
     cudaMemcpyToArray, cudaMemcpyToArray_ptds(
         to: CUarray, x: usize, y: usize, from: Pointer, bytes: usize, kind: Direction,
@@ -41,7 +45,8 @@ exports! { in_context |cuda|
         to: Pointer, from: CUarray, x: usize, y: usize, bytes: usize, kind: Direction, stream: CUstream,
     ) => wrapping(cuda, End::rows(to, 0), End::in_array(from, x, y)?, bytes, kind, Some(stream));
     cudaMemcpyArrayToArray, cudaMemcpyArrayToArray_ptds(
-        to: CUarray, to_x: usize, to_y: usize, from: CUarray, x: usize, y: usize, bytes: usize, kind: Direction,
+        to: CUarray, to_x: usize, to_y: usize, from: CUarray, x: usize, y: usize, bytes: usize,
+        kind: Direction,
     ) => wrapping(cuda, End::in_array(to, to_x, to_y)?, End::in_array(from, x, y)?, bytes, kind, None);
 }
 

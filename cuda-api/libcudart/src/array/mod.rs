@@ -10,8 +10,11 @@ use crate::copy::Extent;
 use crate::exports::{In, Out, Result, ask};
 
 exports! { in_context |cuda|
-    cudaMallocArray(array: *mut CUarray, channels: In<ChannelFormat>, width: usize, height: usize, flags: u32)
-        => cuda.cuArray3DCreate_v2(array, &describe(channels.get()?, Extent { width, height, depth: 0 }, flags)?);
+    cudaMallocArray(
+        array: *mut CUarray, channels: In<ChannelFormat>, width: usize, height: usize, flags: u32,
+    ) => {
+        cuda.cuArray3DCreate_v2(array, &describe(channels.get()?, Extent { width, height, depth: 0 }, flags)?)
+    };
     cudaMalloc3DArray(array: *mut CUarray, channels: In<ChannelFormat>, extent: Extent, flags: u32)
         => cuda.cuArray3DCreate_v2(array, &describe(channels.get()?, extent, flags)?);
     cudaMallocMipmappedArray(
@@ -21,8 +24,10 @@ exports! { in_context |cuda|
     cudaFreeMipmappedArray(array: CUmipmappedArray)
         => if array.is_null() { CUDA_SUCCESS } else { cuda.cuMipmappedArrayDestroy(array) };
 
-    cudaGetMipmappedArrayLevel(out: *mut CUarray, array: CUmipmappedArray, level: u32) = cuMipmappedArrayGetLevel;
-    cudaGetChannelDesc(channels: Out<ChannelFormat>, array: CUarray) => channels.set(Shape::of(cuda, array)?.channels);
+    cudaGetMipmappedArrayLevel(out: *mut CUarray, array: CUmipmappedArray, level: u32)
+        = cuMipmappedArrayGetLevel;
+    cudaGetChannelDesc(channels: Out<ChannelFormat>, array: CUarray)
+        => channels.set(Shape::of(cuda, array)?.channels);
     cudaArrayGetInfo(channels: Out<ChannelFormat>, extent: Out<Extent>, flags: Out<u32>, array: CUarray) => {
         let shape = Shape::of(cuda, array)?;
         channels.offer(shape.channels);
@@ -31,7 +36,8 @@ exports! { in_context |cuda|
         CUDA_SUCCESS
     };
     cudaArrayGetPlane(out: *mut CUarray, array: CUarray, plane: u32) = cuArrayGetPlane;
-    cudaArrayGetSparseProperties(out: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray) = cuArrayGetSparseProperties;
+    cudaArrayGetSparseProperties(out: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUarray)
+        = cuArrayGetSparseProperties;
     cudaMipmappedArrayGetSparseProperties(out: *mut CUDA_ARRAY_SPARSE_PROPERTIES, array: CUmipmappedArray)
         = cuMipmappedArrayGetSparseProperties;
     cudaArrayGetMemoryRequirements(out: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, array: CUarray, device: CUdevice)

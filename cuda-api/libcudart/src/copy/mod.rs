@@ -14,8 +14,9 @@ type Pointer = CUdeviceptr;
 exports! { in_context |cuda|
     cudaMemcpy, cudaMemcpy_ptds(to: Pointer, from: Pointer, bytes: usize, kind: Direction)
         => Linear { to, from, bytes, kind }.run(cuda, None);
-    cudaMemcpyAsync, cudaMemcpyAsync_ptsz(to: Pointer, from: Pointer, bytes: usize, kind: Direction, stream: CUstream)
-        => Linear { to, from, bytes, kind }.run(cuda, Some(stream));
+    cudaMemcpyAsync, cudaMemcpyAsync_ptsz(
+        to: Pointer, from: Pointer, bytes: usize, kind: Direction, stream: CUstream,
+    ) => Linear { to, from, bytes, kind }.run(cuda, Some(stream));
     cudaMemcpyToSymbol, cudaMemcpyToSymbol_ptds(
         to: *const c_void, from: Pointer, bytes: usize, offset: usize, kind: Direction,
     ) => Linear::to_symbol(cuda, to, from, bytes, offset, kind)?.run(cuda, None);
@@ -33,7 +34,8 @@ exports! { in_context |cuda|
         cuda.cuMemcpyPeer(to, target, from, source, bytes)
     };
     cudaMemcpyPeerAsync(
-        to: Pointer, to_device: CUdevice, from: Pointer, from_device: CUdevice, bytes: usize, stream: CUstream,
+        to: Pointer, to_device: CUdevice, from: Pointer, from_device: CUdevice, bytes: usize,
+        stream: CUstream,
     ) => {
         let [target, source] = [context::primary(cuda, to_device)?, context::primary(cuda, from_device)?];
         cuda.cuMemcpyPeerAsync(to, target, from, source, bytes, stream)
@@ -46,11 +48,15 @@ exports! { in_context |cuda|
     cudaMemcpy2DAsync, cudaMemcpy2DAsync_ptsz(
         to: Pointer, to_pitch: usize, from: Pointer, from_pitch: usize, width: usize, height: usize,
         kind: Direction, stream: CUstream,
-    ) => rectangle(cuda, End::rows(to, to_pitch), End::rows(from, from_pitch), width, height, kind, Some(stream));
+    ) => {
+        let (to, from) = (End::rows(to, to_pitch), End::rows(from, from_pitch));
+        rectangle(cuda, to, from, width, height, kind, Some(stream))
+    };
     cudaMemcpy3D, cudaMemcpy3D_ptds(copy: In<Copy3D>) => run(cuda, &copy.get()?.to_driver(cuda)?, None);
     cudaMemcpy3DAsync, cudaMemcpy3DAsync_ptsz(copy: In<Copy3D>, stream: CUstream)
         => run(cuda, &copy.get()?.to_driver(cuda)?, Some(stream));
-    cudaMemcpy3DPeer, cudaMemcpy3DPeer_ptds(copy: In<PeerCopy3D>) => run(cuda, &copy.get()?.to_driver(cuda)?, None);
+    cudaMemcpy3DPeer, cudaMemcpy3DPeer_ptds(copy: In<PeerCopy3D>)
+        => run(cuda, &copy.get()?.to_driver(cuda)?, None);
     cudaMemcpy3DPeerAsync, cudaMemcpy3DPeerAsync_ptsz(copy: In<PeerCopy3D>, stream: CUstream)
         => run(cuda, &copy.get()?.to_driver(cuda)?, Some(stream));
 
@@ -65,15 +71,17 @@ exports! { in_context |cuda|
     ) => set_rows(cuda, start, pitch, value, width, height, Some(stream));
     cudaMemset3D, cudaMemset3D_ptds(memory: PitchedPointer, value: i32, extent: Extent)
         => set_box(cuda, memory, value, extent, None);
-    cudaMemset3DAsync, cudaMemset3DAsync_ptsz(memory: PitchedPointer, value: i32, extent: Extent, stream: CUstream)
-        => set_box(cuda, memory, value, extent, Some(stream));
+    cudaMemset3DAsync, cudaMemset3DAsync_ptsz(
+        memory: PitchedPointer, value: i32, extent: Extent, stream: CUstream,
+    ) => set_box(cuda, memory, value, extent, Some(stream));
 }
 
 #[cfg(all(since_12, not(since_13)))]
 exports! { in_context |cuda|
     cudaMemcpyBatchAsync, cudaMemcpyBatchAsync_ptsz(
-        to: *mut Pointer, from: *mut Pointer, sizes: *mut usize, count: usize, attributes: *mut CUmemcpyAttributes,
-        firsts: *mut usize, attribute_count: usize, failed: *mut usize, stream: CUstream,
+        to: *mut Pointer, from: *mut Pointer, sizes: *mut usize, count: usize,
+        attributes: *mut CUmemcpyAttributes, firsts: *mut usize, attribute_count: usize, failed: *mut usize,
+        stream: CUstream,
     ) = cuMemcpyBatchAsync;
     cudaMemcpy3DBatchAsync, cudaMemcpy3DBatchAsync_ptsz(
         count: usize, copies: *mut CUDA_MEMCPY3D_BATCH_OP, failed: *mut usize, flags: u64, stream: CUstream,
@@ -83,8 +91,8 @@ exports! { in_context |cuda|
 #[cfg(since_13)]
 exports! { in_context |cuda|
     cudaMemcpyBatchAsync, cudaMemcpyBatchAsync_ptsz(
-        to: *mut Pointer, from: *mut Pointer, sizes: *mut usize, count: usize, attributes: *mut CUmemcpyAttributes,
-        firsts: *mut usize, attribute_count: usize, stream: CUstream,
+        to: *mut Pointer, from: *mut Pointer, sizes: *mut usize, count: usize,
+        attributes: *mut CUmemcpyAttributes, firsts: *mut usize, attribute_count: usize, stream: CUstream,
     ) = cuMemcpyBatchAsync_v2;
     cudaMemcpy3DBatchAsync, cudaMemcpy3DBatchAsync_ptsz(
         count: usize, copies: *mut CUDA_MEMCPY3D_BATCH_OP, flags: u64, stream: CUstream,

@@ -76,10 +76,16 @@ impl End {
         Ok(CU_MEMORYTYPE_ARRAY)
     }
 
-    /// What its horizontal position counts, in bytes.
-    unsafe fn unit(self, cuda: &Driver) -> Result<usize> {
-        if self.array.is_null() { Ok(1) } else { Ok(Shape::of(cuda, self.array)?.element_bytes()) }
+    unsafe fn element_bytes(self, cuda: &Driver) -> Result<Option<usize>> {
+        (!self.array.is_null()).then(|| Ok(Shape::of(cuda, self.array)?.element_bytes())).transpose()
     }
+}
+
+/// What a [`Copy3D`]'s width and both its horizontal positions count, in bytes.
+unsafe fn unit(cuda: &Driver, to: End, from: End) -> Result<usize> {
+    let (to, from) = (to.element_bytes(cuda)?, from.element_bytes(cuda)?);
+    valid(to.zip(from).is_none_or(|(to, from)| to == from))?;
+    Ok(to.or(from).unwrap_or(1))
 }
 
 /// Positions and the width are in bytes here.
@@ -111,7 +117,7 @@ pub fn describe(to: End, from: End, extent: Extent, kind: Direction) -> Result<C
     })
 }
 
-/// `cudaMemcpy3DParms`. An array's position counts its elements, and so does the width if either end is one.
+/// `cudaMemcpy3DParms`. If either end is an array, it counts in that one's elements.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Copy3D {
@@ -123,11 +129,10 @@ pub struct Copy3D {
 
 impl Copy3D {
     pub unsafe fn to_driver(mut self, cuda: &Driver) -> Result<CUDA_MEMCPY3D> {
-        let units = [self.to.unit(cuda)?, self.from.unit(cuda)?];
-        valid(self.to.array.is_null() || self.from.array.is_null() || units[0] == units[1])?;
-        self.extent.width = self.extent.width.saturating_mul(units[0].max(units[1]));
+        let unit = unit(cuda, self.to, self.from)?;
+        self.extent.width = self.extent.width.saturating_mul(unit);
         let one_row = self.extent.height <= 1 && self.extent.depth <= 1;
-        for (end, unit) in [&mut self.to, &mut self.from].into_iter().zip(units) {
+        for end in [&mut self.to, &mut self.from] {
             valid(end.array.is_null() != (end.memory.start == 0))?;
             require(!end.array.is_null() || one_row || end.memory.pitch >= self.extent.width, INVALID_PITCH)?;
             end.position[0] = end.position[0].saturating_mul(unit);
@@ -153,11 +158,10 @@ impl Copy3D {
             end(c.srcMemoryType, c.srcArray, source, c.srcHost, c.srcDevice, c.srcPitch, c.srcHeight);
         let mut to =
             end(c.dstMemoryType, c.dstArray, target, c.dstHost, c.dstDevice, c.dstPitch, c.dstHeight);
-        let units = [to.unit(cuda)?, from.unit(cuda)?];
-        to.position[0] /= units[0];
-        from.position[0] /= units[1];
-        let extent =
-            Extent { width: c.WidthInBytes / units[0].max(units[1]), height: c.Height, depth: c.Depth };
+        let unit = unit(cuda, to, from)?;
+        to.position[0] /= unit;
+        from.position[0] /= unit;
+        let extent = Extent { width: c.WidthInBytes / unit, height: c.Height, depth: c.Depth };
         Ok(Self { from, to, extent, kind: Direction::between([c.dstMemoryType, c.srcMemoryType]) })
     }
 }

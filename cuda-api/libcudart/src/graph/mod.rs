@@ -13,11 +13,13 @@ exports! { in_context |cuda|
     cudaGraphDestroyNode(node: CUgraphNode) = cuGraphDestroyNode;
     cudaGraphGetNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize) = cuGraphGetNodes;
     cudaGraphGetRootNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize) = cuGraphGetRootNodes;
-    cudaGraphNodeFindInClone(found: *mut CUgraphNode, node: CUgraphNode, clone: CUgraph) = cuGraphNodeFindInClone;
+    cudaGraphNodeFindInClone(found: *mut CUgraphNode, node: CUgraphNode, clone: CUgraph)
+        = cuGraphNodeFindInClone;
     cudaGraphNodeGetType(node: CUgraphNode, kind: *mut CUgraphNodeType) = cuGraphNodeGetType;
     cudaGraphDebugDotPrint(graph: CUgraph, path: *const c_char, flags: u32) = cuGraphDebugDotPrint;
 
-    cudaGraphInstantiateWithFlags(exec: *mut CUgraphExec, graph: CUgraph, flags: u64) = cuGraphInstantiateWithFlags;
+    cudaGraphInstantiateWithFlags(exec: *mut CUgraphExec, graph: CUgraph, flags: u64)
+        = cuGraphInstantiateWithFlags;
     cudaGraphExecDestroy(exec: CUgraphExec) = cuGraphExecDestroy;
     cudaGraphUpload, cudaGraphUpload_ptsz(exec: CUgraphExec, stream: CUstream) = cuGraphUpload;
     cudaGraphLaunch, cudaGraphLaunch_ptsz(exec: CUgraphExec, stream: CUstream) = cuGraphLaunch;
@@ -26,7 +28,8 @@ exports! { in_context |cuda|
 
     cudaStreamBeginCapture, cudaStreamBeginCapture_ptsz(stream: CUstream, mode: CUstreamCaptureMode)
         = cuStreamBeginCapture_v2;
-    cudaStreamEndCapture, cudaStreamEndCapture_ptsz(stream: CUstream, graph: *mut CUgraph) = cuStreamEndCapture;
+    cudaStreamEndCapture, cudaStreamEndCapture_ptsz(stream: CUstream, graph: *mut CUgraph)
+        = cuStreamEndCapture;
     cudaStreamIsCapturing, cudaStreamIsCapturing_ptsz(stream: CUstream, status: *mut CUstreamCaptureStatus)
         = cuStreamIsCapturing;
     cudaThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode) = cuThreadExchangeStreamCaptureMode;
@@ -37,11 +40,13 @@ exports! { in_context |cuda|
     cudaDeviceSetGraphMemAttribute(device: CUdevice, attribute: CUgraphMem_attribute, value: *mut c_void)
         = cuDeviceSetGraphMemAttribute;
 
-    cudaUserObjectCreate(object: *mut CUuserObject, data: *mut c_void, destroy: CUhostFn, count: u32, flags: u32)
-        = cuUserObjectCreate;
+    cudaUserObjectCreate(
+        object: *mut CUuserObject, data: *mut c_void, destroy: CUhostFn, count: u32, flags: u32,
+    ) = cuUserObjectCreate;
     cudaUserObjectRetain(object: CUuserObject, count: u32) = cuUserObjectRetain;
     cudaUserObjectRelease(object: CUuserObject, count: u32) = cuUserObjectRelease;
-    cudaGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: u32, flags: u32) = cuGraphRetainUserObject;
+    cudaGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: u32, flags: u32)
+        = cuGraphRetainUserObject;
     cudaGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: u32) = cuGraphReleaseUserObject;
 }
 
@@ -64,8 +69,9 @@ exports! { in_context |cuda|
     cudaGraphExecGetFlags(exec: CUgraphExec, flags: *mut u64) = cuGraphExecGetFlags;
     cudaGraphExecUpdate(exec: CUgraphExec, graph: CUgraph, result: *mut CUgraphExecUpdateResultInfo)
         = cuGraphExecUpdate_v2;
-    cudaGraphConditionalHandleCreate(handle: *mut CUgraphConditionalHandle, graph: CUgraph, value: u32, flags: u32)
-        => cuda.cuGraphConditionalHandleCreate(handle, graph, crate::context::current(cuda)?, value, flags);
+    cudaGraphConditionalHandleCreate(
+        handle: *mut CUgraphConditionalHandle, graph: CUgraph, value: u32, flags: u32,
+    ) => cuda.cuGraphConditionalHandleCreate(handle, graph, crate::context::current(cuda)?, value, flags);
     cudaStreamBeginCaptureToGraph, cudaStreamBeginCaptureToGraph_ptsz(
         stream: CUstream, graph: CUgraph, after: Nodes, edges: *const CUgraphEdgeData, count: usize,
         mode: CUstreamCaptureMode,
@@ -75,7 +81,8 @@ exports! { in_context |cuda|
 #[cfg(not(since_13))]
 exports! { in_context |cuda|
     cudaGraphAddDependencies(graph: CUgraph, from: Nodes, to: Nodes, count: usize) = cuGraphAddDependencies;
-    cudaGraphRemoveDependencies(graph: CUgraph, from: Nodes, to: Nodes, count: usize) = cuGraphRemoveDependencies;
+    cudaGraphRemoveDependencies(graph: CUgraph, from: Nodes, to: Nodes, count: usize)
+        = cuGraphRemoveDependencies;
     cudaGraphGetEdges(graph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, count: *mut usize)
         = cuGraphGetEdges;
     cudaGraphNodeGetDependencies(node: CUgraphNode, found: *mut CUgraphNode, count: *mut usize)
@@ -94,7 +101,8 @@ exports! { in_context |cuda|
     ) = cuStreamUpdateCaptureDependencies;
 }
 
-/// The functions whose edges have data. CUDA 12 added them under new names, and CUDA 13 gave them the old ones.
+/// The functions whose edges have data. CUDA 12 added them under new names, and CUDA 13 gave them the old
+/// ones.
 #[cfg(since_12)]
 macro_rules! with_edge_data {
     (
@@ -110,16 +118,19 @@ macro_rules! with_edge_data {
                 graph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, edges: *mut CUgraphEdgeData,
                 count: *mut usize,
             ) = cuGraphGetEdges_v2;
-            $dependencies(node: CUgraphNode, found: *mut CUgraphNode, edges: *mut CUgraphEdgeData, count: *mut usize)
-                = cuGraphNodeGetDependencies_v2;
-            $dependents(node: CUgraphNode, found: *mut CUgraphNode, edges: *mut CUgraphEdgeData, count: *mut usize)
-                = cuGraphNodeGetDependentNodes_v2;
+            $dependencies(
+                node: CUgraphNode, found: *mut CUgraphNode, edges: *mut CUgraphEdgeData, count: *mut usize,
+            ) = cuGraphNodeGetDependencies_v2;
+            $dependents(
+                node: CUgraphNode, found: *mut CUgraphNode, edges: *mut CUgraphEdgeData, count: *mut usize,
+            ) = cuGraphNodeGetDependentNodes_v2;
             $info, $info_twin(
                 stream: CUstream, status: *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
                 after: *mut Nodes, edges: *mut *const CUgraphEdgeData, count: *mut usize,
             ) = cuStreamGetCaptureInfo_v3;
             $update, $update_twin(
-                stream: CUstream, after: *mut CUgraphNode, edges: *const CUgraphEdgeData, count: usize, flags: u32,
+                stream: CUstream, after: *mut CUgraphNode, edges: *const CUgraphEdgeData, count: usize,
+                flags: u32,
             ) = cuStreamUpdateCaptureDependencies_v2;
         }
     };

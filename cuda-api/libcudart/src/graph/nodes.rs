@@ -19,7 +19,8 @@ exports! { in_context |cuda|
 
     cudaGraphAddKernelNode(new: New, graph: CUgraph, after: Nodes, count: usize, launch: In<KernelNode>)
         => cuda.cuGraphAddKernelNode_v2(new, graph, after, count, &launch.get()?.to_driver(cuda)?);
-    cudaGraphKernelNodeGetParams(node: Node, launch: Out<KernelNode>) => launch.set(KernelNode::of(cuda, node)?);
+    cudaGraphKernelNodeGetParams(node: Node, launch: Out<KernelNode>)
+        => launch.set(KernelNode::of(cuda, node)?);
     cudaGraphKernelNodeSetParams(node: Node, launch: In<KernelNode>)
         => cuda.cuGraphKernelNodeSetParams_v2(node, &launch.get()?.to_driver(cuda)?);
     cudaGraphExecKernelNodeSetParams(exec: CUgraphExec, node: Node, launch: In<KernelNode>)
@@ -62,21 +63,26 @@ exports! { in_context |cuda|
         exec: CUgraphExec, node: Node, to: Pointer, from: Pointer, bytes: usize, kind: Direction,
     ) => set_copy(cuda, Some(exec), node, Linear { to, from, bytes, kind });
     cudaGraphExecMemcpyNodeSetParamsToSymbol(
-        exec: CUgraphExec, node: Node, to: Symbol, from: Pointer, bytes: usize, offset: usize, kind: Direction,
+        exec: CUgraphExec, node: Node, to: Symbol, from: Pointer, bytes: usize, offset: usize,
+        kind: Direction,
     ) => set_copy(cuda, Some(exec), node, Linear::to_symbol(cuda, to, from, bytes, offset, kind)?);
     cudaGraphExecMemcpyNodeSetParamsFromSymbol(
-        exec: CUgraphExec, node: Node, to: Pointer, from: Symbol, bytes: usize, offset: usize, kind: Direction,
+        exec: CUgraphExec, node: Node, to: Pointer, from: Symbol, bytes: usize, offset: usize,
+        kind: Direction,
     ) => set_copy(cuda, Some(exec), node, Linear::from_symbol(cuda, to, from, bytes, offset, kind)?);
 
-    cudaGraphAddMemsetNode(new: New, graph: CUgraph, after: Nodes, count: usize, set: *const CUDA_MEMSET_NODE_PARAMS)
-        => cuda.cuGraphAddMemsetNode(new, graph, after, count, set, current(cuda)?);
+    cudaGraphAddMemsetNode(
+        new: New, graph: CUgraph, after: Nodes, count: usize, set: *const CUDA_MEMSET_NODE_PARAMS,
+    ) => cuda.cuGraphAddMemsetNode(new, graph, after, count, set, current(cuda)?);
     cudaGraphMemsetNodeGetParams(node: Node, set: *mut CUDA_MEMSET_NODE_PARAMS) = cuGraphMemsetNodeGetParams;
-    cudaGraphMemsetNodeSetParams(node: Node, set: *const CUDA_MEMSET_NODE_PARAMS) = cuGraphMemsetNodeSetParams;
+    cudaGraphMemsetNodeSetParams(node: Node, set: *const CUDA_MEMSET_NODE_PARAMS)
+        = cuGraphMemsetNodeSetParams;
     cudaGraphExecMemsetNodeSetParams(exec: CUgraphExec, node: Node, set: *const CUDA_MEMSET_NODE_PARAMS)
         => cuda.cuGraphExecMemsetNodeSetParams(exec, node, set, current(cuda)?);
 
-    cudaGraphAddHostNode(new: New, graph: CUgraph, after: Nodes, count: usize, call: *const CUDA_HOST_NODE_PARAMS)
-        = cuGraphAddHostNode;
+    cudaGraphAddHostNode(
+        new: New, graph: CUgraph, after: Nodes, count: usize, call: *const CUDA_HOST_NODE_PARAMS,
+    ) = cuGraphAddHostNode;
     cudaGraphHostNodeGetParams(node: Node, call: *mut CUDA_HOST_NODE_PARAMS) = cuGraphHostNodeGetParams;
     cudaGraphHostNodeSetParams(node: Node, call: *const CUDA_HOST_NODE_PARAMS) = cuGraphHostNodeSetParams;
     cudaGraphExecHostNodeSetParams(exec: CUgraphExec, node: Node, call: *const CUDA_HOST_NODE_PARAMS)
@@ -120,12 +126,16 @@ exports! { in_context |cuda|
     cudaGraphAddNode_v2(
         new: New, graph: CUgraph, after: Nodes, edges: *const CUgraphEdgeData, count: usize,
         parameters: *mut CUgraphNodeParams,
-    ) => any_node(cuda, parameters, |parameters| cuda.cuGraphAddNode_v2(new, graph, after, edges, count, parameters));
+    ) => {
+        any_node(cuda, parameters, |node| cuda.cuGraphAddNode_v2(new, graph, after, edges, count, node))
+    };
     #[cfg(since_13)]
     cudaGraphAddNode(
         new: New, graph: CUgraph, after: Nodes, edges: *const CUgraphEdgeData, count: usize,
         parameters: *mut CUgraphNodeParams,
-    ) => any_node(cuda, parameters, |parameters| cuda.cuGraphAddNode_v2(new, graph, after, edges, count, parameters));
+    ) => {
+        any_node(cuda, parameters, |node| cuda.cuGraphAddNode_v2(new, graph, after, edges, count, node))
+    };
     cudaGraphNodeSetParams(node: Node, parameters: *mut CUgraphNodeParams)
         => any_node(cuda, parameters, |parameters| cuda.cuGraphNodeSetParams(node, parameters));
     cudaGraphExecNodeSetParams(exec: CUgraphExec, node: Node, parameters: *mut CUgraphNodeParams)
