@@ -104,13 +104,25 @@ impl Gpu {
 
     /// The error has the code and the compiler's log.
     pub fn try_module(self, ptx: &str) -> Result<Module, String> {
+        self.load_at_level(ptx, 4)
+    }
+
+    /// For code that NVIDIA's optimiser gets wrong now and then.
+    #[track_caller]
+    pub fn unoptimised_module(self, ptx: &str) -> Module {
+        let level = if std::env::var_os("TEMP_O4").is_some() { 4 } else { 0 };
+        self.load_at_level(ptx, level).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn load_at_level(self, ptx: &str, level: usize) -> Result<Module, String> {
         let ptx = CString::new(ptx).map_err(|error| error.to_string())?;
         let (mut handle, mut log) = (CUmodule::NULL, [0u8; 4096]);
-        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr().cast::<c_void>(), ptr::without_provenance_mut(log.len())];
+        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL];
+        let [size, level] = [log.len(), level].map(ptr::without_provenance_mut);
+        let mut values = [log.as_mut_ptr().cast::<c_void>(), size, level];
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
-        // SAFETY: the text ends in NUL, and both arrays have two entries that describe a live buffer.
-        match unsafe { self.cuda.cuModuleLoadDataEx(&mut handle, ptx.as_ptr().cast(), 2, options, values) } {
+        // SAFETY: the text ends in NUL, and both arrays have three entries, whose one buffer is live.
+        match unsafe { self.cuda.cuModuleLoadDataEx(&mut handle, ptx.as_ptr().cast(), 3, options, values) } {
             CUDA_SUCCESS => Ok(Module { gpu: self, handle }),
             error => Err(format!("loading the module gave {error}: {}", c_text(&log))),
         }

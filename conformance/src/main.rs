@@ -19,6 +19,8 @@ enum Command {
     Explain(sweep::explain::Options),
     /// Print the PTX of a random program
     Program { seed: u64 },
+    /// Shrink a random program on which two drivers differ, and print it
+    Reduce(programs::reduce::Options),
     /// Time vkcuda beside NVIDIA's driver
     Bench(bench::Options),
     #[command(hide = true)]
@@ -44,9 +46,10 @@ fn main() -> anyhow::Result<ExitCode> {
         }
         Command::Explain(options) => sweep::explain::run(cases::sweep::families(), options)?,
         Command::Program { seed } => {
-            print!("{}", programs::Program::generate(seed).ptx);
+            print!("{}", programs::Program::generate(seed).without(&[].into()).ptx);
             true
         }
+        Command::Reduce(options) => programs::reduce::run(options)?,
         Command::Bench(options) => bench::run(options)?,
         Command::FirstResult { library } => bench::start::first_result(&library).map(|()| true)?,
         Command::Worker { library } => runner::serve(&library, &groups).map(|()| true)?,

@@ -10,15 +10,15 @@ const SAMPLE: u64 = 60;
 pub fn cases() -> Vec<Case> {
     let count =
         env::var("CONFORMANCE_PROGRAMS").map_or(SAMPLE, |count| count.parse().expect("a number of programs"));
-    (0..count)
-        .map(|seed| Case::new(format!("{seed:05}"), move |t| run(t, &Program::generate(seed))))
-        .collect()
+    (0..count).map(|seed| Case::new(format!("{seed:05}"), move |t| run(t, seed))).collect()
 }
 
-fn run(t: &mut Trial, program: &Program) {
+fn run(t: &mut Trial, seed: u64) {
+    let omitted = t.input().split_whitespace().map(|number| number.parse().expect("a statement's number"));
+    let program = Program::generate(seed).without(&omitted.collect());
     let (gpu, shape) = (t.gpu(), program.shape);
     let input = gpu.upload(&Random::new(1).words(INPUT_WORDS));
     let (output, totals) = (gpu.zeroed::<u32>(shape.threads() * OUTPUT_WORDS_PER_THREAD), gpu.zeroed(TOTALS));
-    gpu.module(&program.ptx).kernel(KERNEL).launch(shape, &[&input, &output, &totals]);
+    gpu.unoptimised_module(&program.ptx).kernel(KERNEL).launch(shape, &[&input, &output, &totals]);
     t.digest("output", &[output.read(), totals.read()].concat());
 }

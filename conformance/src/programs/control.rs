@@ -1,6 +1,7 @@
 //! Branches, loops, jumps and calls, and who is still together inside them.
 
 use super::function::Function;
+use super::{CLOSE, OPEN};
 
 const MAX_DEPTH: usize = 5;
 
@@ -37,7 +38,9 @@ impl Function<'_> {
         let label = self.new_label();
         self.targets.push(Target { label: label.clone(), company: company.clone() });
         for _ in 0..1 + self.random.below(4) {
+            self.emit(OPEN);
             self.statement(company);
+            self.emit(CLOSE);
         }
         self.targets.pop();
         self.emit(&format!("{label}:"));

@@ -12,6 +12,7 @@ pub struct Case {
     pub(super) observes_stdout: bool,
     pub(super) observes_stderr: bool,
     pub(super) on_request: bool,
+    pub(super) input: String,
 }
 
 impl Case {
@@ -25,6 +26,7 @@ impl Case {
             observes_stdout: false,
             observes_stderr: false,
             on_request: false,
+            input: String::new(),
         }
     }
 
@@ -53,6 +55,11 @@ impl Case {
     /// Runs only when a filter is the start of its name. For cases that need more than a driver.
     pub fn on_request(self) -> Self {
         Self { on_request: true, ..self }
+    }
+
+    /// One line of text, which the running case finds in [`Trial::input`].
+    pub fn input(self, input: String) -> Self {
+        Self { input, ..self }
     }
 
     /// The group's name, and the case's name within it.

@@ -19,13 +19,19 @@ const CLOSE_SAMPLES: usize = 24;
 /// observe only what every correct driver and GPU agree on: no addresses, times or memory sizes.
 pub struct Trial {
     cuda: &'static Driver,
+    input: String,
     label_uses: HashMap<String, usize>,
     pub(super) observations: Vec<Observation>,
 }
 
 impl Trial {
-    pub(super) fn new(cuda: &'static Driver) -> Self {
-        Self { cuda, label_uses: HashMap::new(), observations: Vec::new() }
+    pub(super) fn new(cuda: &'static Driver, input: &str) -> Self {
+        Self { cuda, input: input.to_owned(), label_uses: HashMap::new(), observations: Vec::new() }
+    }
+
+    /// Empty, unless a tool runs variations of the case.
+    pub fn input(&self) -> &str {
+        &self.input
     }
 
     /// The raw entry points. Calling this initialises nothing.

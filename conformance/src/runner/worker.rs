@@ -1,6 +1,6 @@
 //! The child process that runs cases, and the parent's handle on it.
 //!
-//! The parent writes a case's name on a line. The child answers with marked lines among whatever the
+//! The parent writes a case's name and input on a line. The child answers with marked lines among whatever the
 //! driver prints, and ends the case with a mark on both of its outputs.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -29,14 +29,15 @@ const VALIDATION_ERROR: &str = "error: Vulkan validation";
 pub fn serve(library: &Path, groups: &[Group]) -> Result<()> {
     let cuda = gpu::load(library)?;
     let mut cases: Vec<Case> = Vec::new();
-    for name in io::stdin().lines() {
-        let name = name?;
+    for line in io::stdin().lines() {
+        let line = line?;
+        let (name, input) = line.split_once('\t').unwrap_or((&line, ""));
         if !cases.iter().any(|case| case.name == name) {
             let group = groups.iter().find(|group| name.starts_with(&format!("{}/", group.name())));
             cases = group.iter().flat_map(|group| group.qualified_cases()).collect();
         }
         let case = cases.iter().find(|case| case.name == name).context("no such case")?;
-        let mut trial = Trial::new(cuda);
+        let mut trial = Trial::new(cuda, input);
         let panicked = panic::catch_unwind(AssertUnwindSafe(|| (case.body)(&mut trial))).is_err();
         flush_c_streams();
 
@@ -113,7 +114,7 @@ impl Worker {
     /// After an outcome with a fault, the worker is of no more use.
     pub fn run(&mut self, case: &Case, timeout: Duration) -> Outcome {
         // If the worker is dead, reading says how it died.
-        _ = writeln!(self.child.stdin.as_mut().expect("piped at the start"), "{}", case.name);
+        _ = writeln!(self.child.stdin.as_mut().expect("piped at the start"), "{}\t{}", case.name, case.input);
         let mut outcome = self.collect(timeout, true);
         if case.observes_stdout {
             outcome.observations.push(Observation::new("stdout", &format!("{:?}", outcome.stdout), None));
