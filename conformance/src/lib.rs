@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod cases;
+pub mod cub;
 pub mod flow;
 pub mod gpu;
 pub mod programs;
@@ -20,6 +21,14 @@ pub use runner::{Case, Group, Tolerance, Trial};
 pub fn folder() -> PathBuf {
     let built_in = Path::new(env!("CARGO_MANIFEST_DIR"));
     if built_in.is_dir() { built_in } else { Path::new("conformance") }.to_owned()
+}
+
+/// Kernels from NVIDIA's headers. Their PTX isn't ours to commit.
+pub fn toolkit_ptx(name: &str) -> String {
+    let path = folder().join(format!("../target/toolkit-ptx/{name}.ptx"));
+    std::fs::read_to_string(&path).unwrap_or_else(|error| {
+        panic!("can't read {}, which scripts/build-toolkit-ptx makes: {error}", path.display())
+    })
 }
 
 /// The text of `ptx/NAME.ptx`, which `scripts/build-ptx` makes from `kernels/NAME.cu`.

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 
 use crate::Gpu;
 use crate::gpu::{self, SYSTEM_LIBRARY};
-use crate::workloads::{Size, WORKLOADS};
+use crate::workloads::Size;
 
 /// Each figure is the median of this many batches.
 const BATCHES: usize = 5;
@@ -45,7 +45,7 @@ pub fn run(options: Options) -> Result<bool> {
     let wanted = |table: &str, name: &str| {
         options.filters.is_empty() || options.filters.iter().any(|word| word == table || name.contains(word))
     };
-    let workloads: Vec<_> = WORKLOADS.iter().filter(|workload| wanted("kernels", workload.name)).collect();
+    let workloads: Vec<_> = kernels::rows().filter(|(name, _)| wanted("kernels", name)).collect();
     let operations: Vec<_> = host::OPERATIONS.iter().filter(|(name, _)| wanted("host", name)).collect();
     let starts = wanted("host", start::NAME);
     ensure!(workloads.len() + operations.len() > 0 || starts, "no row matches");
@@ -55,7 +55,7 @@ pub fn run(options: Options) -> Result<bool> {
     if !workloads.is_empty() {
         print_header("Kernel");
         ratios.extend(
-            workloads.iter().map(|kernel| print_row(kernel.name, || kernels::measure(gpus, kernel, size))),
+            workloads.iter().map(|(name, row)| print_row(name, || row.measure(gpus, size))),
         );
         if let Some(logarithms) = ratios.iter().map(|ratio| ratio.map(f64::ln)).sum::<Option<f64>>() {
             println!("| **geometric mean** | | | **{:.2}** |", (logarithms / ratios.len() as f64).exp());

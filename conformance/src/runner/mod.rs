@@ -14,5 +14,4 @@ pub use observation::Tolerance;
 pub use pool::{Outcome, PoolOptions, run_cases};
 pub use session::{CheckOptions, RecordOptions, check, record};
 pub use trial::Trial;
-pub use worker::serve;
-pub use worker::Worker;
+pub use worker::{Worker, serve};

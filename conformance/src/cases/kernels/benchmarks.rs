@@ -10,7 +10,7 @@ pub fn cases() -> Vec<Case> {
 fn run(t: &mut Trial, workload: &Workload) {
     let (gpu, job) = (t.gpu(), (workload.describe)(Size::Small));
     let buffers = job.upload(gpu);
-    gpu.module(workload.ptx).kernel(workload.name).launch(job.shape, &job.arguments(&buffers));
+    gpu.module(workload.ptx).kernel(workload.kernel).launch(job.shape, &job.arguments(&buffers));
     let words = buffers.output.read();
     match job.output.tolerance() {
         Some(tolerance) => t.close("output", &job.output.values(&words), tolerance),

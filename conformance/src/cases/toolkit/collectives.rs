@@ -1,6 +1,6 @@
 //! CUB's warp and block collectives, and cooperative groups.
 
-use super::built_ptx;
+use crate::toolkit_ptx;
 use crate::cases::kernels::run_kernel;
 use crate::{Case, Shape};
 
@@ -19,7 +19,7 @@ pub fn cases() -> Vec<Case> {
     ];
     let case = |(kernel, threads)| {
         Case::new(kernel, move |t| {
-            run_kernel(t, &built_ptx("collectives"), kernel, &[Shape::linear(2, threads)])
+            run_kernel(t, &toolkit_ptx("collectives"), kernel, &[Shape::linear(2, threads)])
         })
     };
     kernels.map(|kernel| case(kernel).on_request()).into()

@@ -1,6 +1,6 @@
 //! CUDA's maths functions keep the bounds in its programming guide, in the default floating-point mode.
 
-use super::built_ptx;
+use crate::toolkit_ptx;
 use crate::sweep::{F32, F64, Format, float_pairs};
 use crate::{Case, Shape, Trial};
 
@@ -62,7 +62,7 @@ fn apply(t: &Trial, name: &str, format: Format, operands: &[Vec<u64>]) -> Vec<u6
     };
     let (a, b, out) =
         (gpu.upload(&pack(&operands[0])), gpu.upload(&pack(&operands[1])), gpu.zeroed::<u8>(rows * width));
-    let module = gpu.module(&built_ptx("maths"));
+    let module = gpu.module(&toolkit_ptx("maths"));
     module.kernel(&format!("apply_{name}")).launch(Shape::linear(rows as u32 / 128, 128), &[&out, &a, &b]);
     out.read()
         .chunks(width)

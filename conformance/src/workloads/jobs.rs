@@ -1,126 +1,36 @@
-//! The benchmark's kernels with their data. At their small size they are conformance cases too.
+//! Each kernel's launch and data.
 
-use bytemuck::Pod;
+use super::{Job, Output, Size, Workload, coarse_half};
+use crate::{Random, Shape, Tolerance, ptx};
 
-use crate::gpu::Argument;
-use crate::{Buffer, Gpu, Random, Shape, Tolerance, ptx};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Size {
-    /// Quick on a CPU device.
-    Small,
-    /// Fills the largest GPU for a millisecond or so.
-    Full,
-}
-
-pub struct Workload {
-    /// Also its kernel's name.
-    pub name: &'static str,
-    pub ptx: &'static str,
-    pub describe: fn(Size) -> Job,
-}
-
-/// One launch, as data that any driver can be given.
-pub struct Job {
-    pub shape: Shape,
-    /// The kernel's first parameter. It starts as zeroes.
-    pub output: Output,
-    /// The next parameters, as pointers.
-    inputs: Vec<Vec<u8>>,
-    /// The last parameters.
-    scalars: Vec<Box<dyn Argument>>,
-}
-
-/// How many values a job writes, and how they compare.
-#[derive(Clone, Copy)]
-pub enum Output {
-    Words(usize),
-    Floats(usize, Tolerance),
-    Doubles(usize, Tolerance),
-}
-
-impl Output {
-    /// The numbers that these words hold.
-    pub fn values(self, words: &[u32]) -> Vec<f64> {
-        match self {
-            Self::Words(_) => words.iter().map(|&word| word.into()).collect(),
-            Self::Floats(..) => words.iter().map(|&word| f32::from_bits(word).into()).collect(),
-            Self::Doubles(..) => bytemuck::pod_collect_to_vec(words),
-        }
-    }
-
-    pub fn tolerance(self) -> Option<Tolerance> {
-        match self {
-            Self::Words(_) => None,
-            Self::Floats(_, tolerance) | Self::Doubles(_, tolerance) => Some(tolerance),
-        }
-    }
-}
-
-/// A job's buffers on one device.
-pub struct Uploaded {
-    pub output: Buffer<u32>,
-    inputs: Vec<Buffer<u8>>,
-}
-
-impl Job {
-    fn new(shape: Shape, output: Output) -> Self {
-        Self { shape, output, inputs: Vec::new(), scalars: Vec::new() }
-    }
-
-    fn input<T: Pod>(mut self, values: &[T]) -> Self {
-        self.inputs.push(bytemuck::cast_slice(values).to_vec());
-        self
-    }
-
-    /// Numbers in `0.0..1.0`.
-    fn random_input(self, count: u32) -> Self {
-        let seed = self.inputs.len() as u64;
-        self.input(&Random::new(seed).floats(count as usize))
-    }
-
-    fn scalar(mut self, value: impl Pod) -> Self {
-        self.scalars.push(Box::new(value));
-        self
-    }
-
-    pub fn upload(&self, gpu: Gpu) -> Uploaded {
-        let words = match self.output {
-            Output::Words(count) | Output::Floats(count, _) => count,
-            Output::Doubles(count, _) => 2 * count,
-        };
-        Uploaded {
-            output: gpu.zeroed(words),
-            inputs: self.inputs.iter().map(|bytes| gpu.upload(bytes)).collect(),
-        }
-    }
-
-    pub fn arguments<'a>(&'a self, buffers: &'a Uploaded) -> Vec<&'a dyn Argument> {
-        let mut arguments: Vec<&dyn Argument> = vec![&buffers.output];
-        arguments.extend(buffers.inputs.iter().map(|buffer| buffer as &dyn Argument));
-        arguments.extend(self.scalars.iter().map(Box::as_ref));
-        arguments
-    }
-}
-
-macro_rules! workloads {
-    ($($name:ident),* $(,)?) => {
-        &[$(Workload { name: stringify!($name), ptx: ptx!(concat!("bench/", stringify!($name))), describe: $name }),*]
+macro_rules! workload {
+    ($name:ident) => {
+        workload!($name, stringify!($name), ptx!(concat!("bench/", stringify!($name))))
+    };
+    ($name:ident, $kernel:expr, $ptx:expr) => {
+        Workload { name: stringify!($name), kernel: $kernel, ptx: $ptx, describe: $name }
     };
 }
 
-pub const WORKLOADS: &[Workload] = workloads![
-    triad,
-    reduction,
-    transpose,
-    stencil,
-    sgemm,
-    nbody,
-    histogram,
-    hash,
-    traversal,
-    transcendental,
-    orbits,
+pub const WORKLOADS: &[Workload] = &[
+    workload!(triad),
+    workload!(reduction),
+    workload!(transpose),
+    workload!(stencil),
+    workload!(sgemm),
+    workload!(nbody),
+    workload!(histogram),
+    workload!(hash),
+    workload!(traversal),
+    workload!(transcendental),
+    workload!(orbits),
+    workload!(md5),
+    workload!(sha512),
+    workload!(quantised),
+    workload!(attention),
+    workload!(wmma_gemm),
+    workload!(mma_gemm),
+    workload!(path_tracer, "render", include_str!("../../../examples/path_tracer.ptx")),
 ];
 
 impl Size {
@@ -219,4 +129,55 @@ fn orbits(size: Size) -> Job {
     let starts: Vec<_> = (0..2 * n).map(|_| random.f64()).collect();
     let output = Output::Doubles(starts.len(), Tolerance::mixed(1e-11));
     Job::new(Shape::linear(n / 256, 256), output).input(&starts).scalar(0.01f64).scalar(size.pick(50, 250))
+}
+
+fn md5(size: Size) -> Job {
+    let (n, candidates) = (size.pick(256, 1 << 20), size.pick(3, 96));
+    Job::new(Shape::linear(n / 256, 256), words(n)).random_input(4 * n).random_input(candidates).scalar(candidates)
+}
+
+fn sha512(size: Size) -> Job {
+    let n = size.pick(256, 1 << 20);
+    Job::new(Shape::linear(n / 256, 256), words(2 * n)).random_input(2 * n).random_input(2 * 80).scalar(size.pick(2, 6))
+}
+
+fn quantised(size: Size) -> Job {
+    let (rows, runs, mut random) = (size.pick(12, 28 << 10), size.pick(40, 256), Random::new(0));
+    // Each run is its scales, and then its packed numbers.
+    let mut fill = |runs: u32, scales: u32, length: u32| {
+        let half = |index| if index % length < scales { coarse_half(&mut random) } else { random.u32() as u16 };
+        Vec::from_iter((0..runs * length).map(half))
+    };
+    let output = Output::Floats(rows as usize, Tolerance { absolute: 0.05, relative: 1e-5 });
+    Job::new(Shape::new([rows / 4, 1, 1], [32, 4, 1]), output)
+        .input(&fill(rows * runs, 1, 9))
+        .input(&fill(runs, 2, 18))
+        .scalar(runs)
+}
+
+fn attention(size: Size) -> Job {
+    let (heads, length) = (size.pick(1, 32), size.pick(64, 2048));
+    let count = heads * length * 64;
+    Job::new(Shape::new([length / 32, heads, 1], [128, 1, 1]), floats(count, 1e-4))
+        .coarse_halves(count)
+        .coarse_halves(count)
+        .coarse_halves(count)
+        .scalar(length)
+}
+
+fn wmma_gemm(size: Size) -> Job {
+    let n = size.pick(128, 4096);
+    let shape = Shape::new([n / 128, n / 128, 1], [256, 1, 1]);
+    Job::new(shape, floats(n * n, 0.0)).coarse_halves(n * n).coarse_halves(n * n).scalar(n).scalar(0.5f32)
+}
+
+fn mma_gemm(size: Size) -> Job {
+    wmma_gemm(size)
+}
+
+fn path_tracer(size: Size) -> Job {
+    let (width, height) = (size.pick(64, 1280), size.pick(32, 720));
+    let output = Output::Noisy((3 * width * height) as usize, Tolerance::relative(0.02));
+    let shape = Shape::new([width / 8, height / 8, 1], [8, 8, 1]);
+    Job::new(shape, output).scalar(width).scalar(height).scalar(0).scalar(size.pick(16, 4))
 }
