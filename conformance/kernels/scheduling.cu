@@ -20,6 +20,30 @@ KERNEL(shared_lock_within_warp) {
     results(out)[0] = total;
 }
 
+// Only the code between two barriers is scheduled. It has two ways in, and two ways out.
+KERNEL(wait_between_barriers) {
+    __shared__ volatile u32 ready, baton;
+    u32 t = thread_in_block(), x = draw(in), kept = draw(in, 1);
+    if (t == 0) ready = 0;
+    __syncthreads();
+#pragma unroll 1
+    for (u32 round = 1;; round++) {
+        if (t == block_size() - 1) baton = x, __threadfence_block(), ready = round;
+        if (t < 20) {
+            while (ready != round) {}
+            __threadfence_block();
+            x += baton;
+        }
+        x = mix(x, __shfl_xor_sync(FULL_WARP, x, 19));
+        if (round > blockIdx.x + 1) break;
+        __syncthreads();
+        x ^= baton;
+        __syncthreads();
+    }
+    __syncthreads();
+    results(out)[0] = baton, results(out)[1] = x, results(out)[2] = kept;
+}
+
 // Each thread waits for the one above it.
 KERNEL(relay_between_lanes) {
     __shared__ volatile u32 turn, baton;

@@ -40,7 +40,8 @@ pub struct Cub {
 fn entries(ptx: &str) -> Vec<(String, u32)> {
     let entry = |text: &str| {
         let (name, rest) = text.split_once('{')?.0.split_once('(')?;
-        let threads = rest.split_once(".maxntid ").and_then(|(_, sides)| sides.split(',').next()?.parse().ok());
+        let threads =
+            rest.split_once(".maxntid ").and_then(|(_, sides)| sides.split(',').next()?.parse().ok());
         Some((name.to_owned(), threads.unwrap_or(256)))
     };
     ptx.split(".entry ").skip(1).filter_map(entry).collect()
@@ -69,8 +70,16 @@ impl Cub {
     pub fn reduce(&self) -> (Vec<u32>, u32) {
         let (partial, sum) = (self.gpu.zeroed::<u32>(REDUCE_BLOCKS as usize), self.gpu.zeroed::<u32>(1));
         let (input, share) = (&self.pairs[0][0], &self.plan.reduce_share);
-        self.launch("DeviceReduceKernel", REDUCE_BLOCKS, &[input, &partial, &self.count, share, EMPTY, EMPTY]);
-        self.launch("DeviceReduceSingleTileKernel", 1, &[&partial, &sum, &REDUCE_BLOCKS, EMPTY, &0u32, EMPTY]);
+        self.launch(
+            "DeviceReduceKernel",
+            REDUCE_BLOCKS,
+            &[input, &partial, &self.count, share, EMPTY, EMPTY],
+        );
+        self.launch(
+            "DeviceReduceSingleTileKernel",
+            1,
+            &[&partial, &sum, &REDUCE_BLOCKS, EMPTY, &0u32, EMPTY],
+        );
         (partial.read(), sum.read()[0])
     }
 
@@ -90,15 +99,33 @@ impl Cub {
         let (count, counters) = (&self.count, &self.counters);
         let (tiles, mut from) = (count.div_ceil(self.plan.sort_tile), &self.pairs[0]);
         counters.clear();
-        self.launch("DeviceRadixSortHistogramKernel", tiles.min(1024), &[counters, &from[0], count, &0, &32, EMPTY]);
+        self.launch(
+            "DeviceRadixSortHistogramKernel",
+            tiles.min(1024),
+            &[counters, &from[0], count, &0, &32, EMPTY],
+        );
         self.launch("DeviceRadixSortExclusiveSumKernel", PASSES, &[counters]);
         for ((pass, states), to) in (0..).zip(&self.states).zip(self.pairs[1..].iter().cycle()) {
-            let [starts, next] = [pass * DIGITS, PASSES * DIGITS + pass].map(|word| counters.pointer + 4 * u64::from(word));
+            let [starts, next] =
+                [pass * DIGITS, PASSES * DIGITS + pass].map(|word| counters.pointer + 4 * u64::from(word));
             states.clear();
             self.launch(
                 "DeviceRadixSortOnesweepKernel",
                 tiles,
-                &[states, &next, &0u64, &starts, &to[0], &from[0], &to[1], &from[1], count, &(8 * pass), &8, EMPTY],
+                &[
+                    states,
+                    &next,
+                    &0u64,
+                    &starts,
+                    &to[0],
+                    &from[0],
+                    &to[1],
+                    &from[1],
+                    count,
+                    &(8 * pass),
+                    &8,
+                    EMPTY,
+                ],
             );
             from = to;
         }
@@ -108,7 +135,11 @@ impl Cub {
     /// As [`Self::sort`], for an input that one block can hold.
     pub fn sort_one_tile(&self) -> &[Buffer<u32>; 2] {
         let [from, to, _] = &self.pairs;
-        self.launch("DeviceRadixSortSingleTileKernel", 1, &[&from[0], &to[0], &from[1], &to[1], &self.count, &0, &32, EMPTY]);
+        self.launch(
+            "DeviceRadixSortSingleTileKernel",
+            1,
+            &[&from[0], &to[0], &from[1], &to[1], &self.count, &0, &32, EMPTY],
+        );
         to
     }
 }

@@ -110,14 +110,14 @@ impl Gpu {
     /// For code that NVIDIA's optimiser gets wrong now and then.
     #[track_caller]
     pub fn unoptimised_module(self, ptx: &str) -> Module {
-        let level = if std::env::var_os("TEMP_O4").is_some() { 4 } else { 0 };
-        self.load_at_level(ptx, level).unwrap_or_else(|error| panic!("{error}"))
+        self.load_at_level(ptx, 0).unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn load_at_level(self, ptx: &str, level: usize) -> Result<Module, String> {
         let ptx = CString::new(ptx).map_err(|error| error.to_string())?;
         let (mut handle, mut log) = (CUmodule::NULL, [0u8; 4096]);
-        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL];
+        let mut options =
+            [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, CU_JIT_OPTIMIZATION_LEVEL];
         let [size, level] = [log.len(), level].map(ptr::without_provenance_mut);
         let mut values = [log.as_mut_ptr().cast::<c_void>(), size, level];
         let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());

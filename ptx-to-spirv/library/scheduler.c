@@ -7,7 +7,7 @@ typedef unsigned long long u64;
 #define INLINE static inline __attribute__((always_inline))
 
 enum Wait { EXITED, YIELD, SHUFFLE, BALLOT, ACTIVE_MASK, BARRIER, ARRIVE };
-enum Verdict { HELD, FREED, FINISHED };
+enum Verdict { HELD, FREED, FINISHED, DEADLOCKED };
 
 // A request is an `enum Wait`, this bit, and from bit 8 a source lane or a barrier's number.
 enum { JUST_RAN = 8 };
@@ -126,8 +126,9 @@ u64 meet_in_warps(u32 board_address, u32 mailbox_address, u32 round, u32 just_ra
     if (just_ran) raise(&board->last_progress, round);
     barrier();
 
+    bool finished = board->alive[round & 1] != round;
     // Rounds pass idle while an `activemask` holds back, or a stale flag matches, but never four.
-    bool finished = board->alive[round & 1] != round || round - board->last_progress > 3;
+    bool deadlocked = round - board->last_progress > 3;
     bool freed = wait == YIELD || (wait == BARRIER && board->busy[round & 1] != round);
     u32 answer = 0;
     if (counts_threads || wait == SHUFFLE || wait == BALLOT || wait == ACTIVE_MASK) {
@@ -153,5 +154,5 @@ u64 meet_in_warps(u32 board_address, u32 mailbox_address, u32 round, u32 just_ra
         barrier();
         if (wait >= BARRIER) freed = board->freed_warps >> warp & 1;
     }
-    return outcome(finished ? FINISHED : freed, answer);
+    return outcome(finished ? FINISHED : deadlocked ? DEADLOCKED : freed, answer);
 }

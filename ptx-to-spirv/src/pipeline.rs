@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::sync::LazyLock;
 
-use crate::analysis::reverse_postorder;
+use crate::analysis::{ignores_matrix_layout, reverse_postorder};
 use crate::error::Result;
 use crate::ir::{Callee, Function, FunctionId, Op, Space, System, substitute, verify};
 use crate::link::Unit;
@@ -17,7 +17,7 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     let mut statistics = Statistics { ptx_instructions, ..Statistics::default() };
 
     // What is the same for every target.
-    let mut program = Program::load(unit, kernel, |function| passes::settle_mode(function, options))?;
+    let mut program = Program::load(unit, kernel, |function| passes::settle_mode(function, target, options))?;
     if options.checked {
         // The library's loops end by themselves, and must not leave a message half written.
         let own = program.functions.iter_mut().filter(|(name, _)| matches!(name, Callee::Module(_)));
@@ -54,9 +54,15 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     passes::clean_up(function);
     checkpoint("share_calls", function)?;
 
-    let sync = passes::lower_sync(function, target)?;
+    let sync = passes::lower_sync(function, target, options)?;
     statistics.scheduled = sync.scheduled;
     checkpoint("lower_sync", function)?;
+
+    let can_keep_matrices =
+        || !options.shared_in_scratch && (target.mma_layouts || ignores_matrix_layout(function));
+    if function.contains(|op| matches!(op, Op::Matrix(_))) && !can_keep_matrices() {
+        return translate(unit, kernel, &Target { cooperative_matrices: false, ..target.clone() }, options);
+    }
 
     let parameter_bytes = unit.functions[kernel].parameter_bytes();
     let shared = &unit.shared_layout(&reachable)?;
@@ -77,6 +83,7 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     checkpoint("lower_memory", function)?;
 
     passes::structure(function)?;
+    passes::dodge_driver_bugs(function);
     checkpoint("structure", function)?;
 
     let layout = layout(function, if push_parameters { parameter_bytes } else { 0 }, &sync, &shared, options);
@@ -104,7 +111,7 @@ fn layout(
         (input, offset)
     };
     let shared_in_scratch = inputs.contains(&LaunchInput::Scratch);
-    let uses_shared = function.contains(|op| op.access().is_some_and(|access| access.space == Space::Shared));
+    let uses_shared = function.contains(|op| op.space() == Some(Space::Shared));
     KernelLayout {
         inputs: inputs.into_iter().map(place).collect(),
         pushed_parameter_bytes: pushed_bytes,

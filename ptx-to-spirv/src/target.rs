@@ -68,6 +68,11 @@ pub struct Target {
     pub shared_f64_atomic_add: bool,
     /// `shaderIntegerDotProduct`.
     pub integer_dot_product: bool,
+    /// `VK_KHR_cooperative_matrix` with 16x16x16 products of `f16` into `f32`, in a subgroup.
+    pub cooperative_matrices: bool,
+    /// It has 16x8x16 products too, and each lane holds the elements that PTX's `mma` says, a row at a time (for B,
+    /// a column). Run a probe.
+    pub mma_layouts: bool,
     /// `shaderSubgroupClock`.
     pub subgroup_clock: bool,
     /// `shaderDeviceClock`.
@@ -114,6 +119,8 @@ impl Default for Target {
             shared_f32_atomic_add: false,
             shared_f64_atomic_add: false,
             integer_dot_product: false,
+            cooperative_matrices: false,
+            mma_layouts: false,
             subgroup_clock: false,
             device_clock: false,
             max_push_constant_bytes: 128,
@@ -139,6 +146,9 @@ pub struct Options {
     /// Internal: test each access first, against the vkcuda driver's table of allocations.
     #[doc(hidden)]
     pub checked: bool,
+    /// A promise that every launch's `%ntid.x` is a multiple of 32, and its block of the subgroup size. Kernels
+    /// with warp operations are smaller for it, and some are much faster.
+    pub whole_warps: bool,
 }
 
 /// How closely floating point follows PTX where Vulkan promises less.

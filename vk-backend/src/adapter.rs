@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ash::{amd, ext, khr, nv, vk};
 
 use crate::features::{self, FeatureStructs, Need};
+use crate::matrices;
 use crate::{Capabilities, DeviceKind, Error, Features, Identity, Instance, PciAddress, Result};
 
 /// A usable physical device.
@@ -316,6 +317,9 @@ impl Adapter {
             features -= Features::FLOAT16;
         }
         properties.restrict(&mut features);
+        if features.contains(Features::COOPERATIVE_MATRICES) {
+            features -= matrices::lacking(instance, raw);
+        }
         let mappable = vk::MemoryPropertyFlags::DEVICE_LOCAL | vk::MemoryPropertyFlags::HOST_VISIBLE;
         if !memory.memory_types_as_slice().iter().any(|kind| kind.property_flags.contains(mappable)) {
             features -= Features::MAPPABLE_DEVICE_MEMORY;

@@ -28,6 +28,10 @@ bitflags::bitflags! {
         const SHARED_F32_ATOMIC_ADD = 1 << 16;
         const SHARED_F64_ATOMIC_ADD = 1 << 17;
         const INTEGER_DOT_PRODUCT = 1 << 18;
+        /// Products of 16x16x16 `f16` into `f32`, in a subgroup.
+        const COOPERATIVE_MATRICES = 1 << 50;
+        /// And of 16x8x16, with NVIDIA's layouts. The user of a device must probe for those.
+        const MMA_LAYOUTS = 1 << 51;
         const SUBGROUP_CLOCK = 1 << 19;
         const DEVICE_CLOCK = 1 << 20;
         /// Memory can be mapped at an address of our choice.

@@ -31,7 +31,7 @@ pub struct Instance {
     pub(crate) raw: ash::Instance,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
     /// Keeps the loader loaded.
-    _entry: ash::Entry,
+    pub(crate) entry: ash::Entry,
 }
 
 impl Instance {
@@ -56,7 +56,7 @@ impl Instance {
         })?;
 
         let utils = (validation != Validation::Off).then(|| ext::debug_utils::Instance::new(&entry, &raw));
-        let mut instance = Self { raw, messenger: None, _entry: entry };
+        let mut instance = Self { raw, messenger: None, entry };
         if let Some(utils) = utils {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)

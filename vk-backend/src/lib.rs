@@ -14,6 +14,7 @@ mod features;
 mod health;
 mod instance;
 mod lane;
+mod matrices;
 mod pipeline;
 mod recorder;
 mod recording;

@@ -15,11 +15,12 @@ __device__ void multiply(float (&sum)[4], const unsigned (&a)[4], const unsigned
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS)
-    mma_gemm(float* __restrict__ c, const half* __restrict__ a, const half* __restrict__ b, int n, float alpha) {
+    mma_gemm(float* __restrict__ c, const half* __restrict__ a, const half* __restrict__ b, int n, int depth,
+             float alpha) {
     __shared__ __align__(32) half a_tile[SIDE][PITCH], b_tile[SIDE][PITCH];
     int lane = threadIdx.x % 32, warp = threadIdx.x / 32, row = warp / 2 * 32, column = warp % 2 * 64;
     float sums[2][8][4] = {};
-    for (int first = 0; first < n; first += DEPTH) {
+    for (int first = 0; first < depth; first += DEPTH) {
         stage(a_tile, a + blockIdx.y * SIDE * n + first, n);
         stage(b_tile, b + blockIdx.x * SIDE * n + first, n);
         __syncthreads();

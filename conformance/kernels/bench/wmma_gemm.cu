@@ -6,12 +6,13 @@
 using namespace nvcuda::wmma;
 
 extern "C" __global__ void __launch_bounds__(THREADS)
-    wmma_gemm(float* __restrict__ c, const half* __restrict__ a, const half* __restrict__ b, int n, float alpha) {
+    wmma_gemm(float* __restrict__ c, const half* __restrict__ a, const half* __restrict__ b, int n, int depth,
+              float alpha) {
     __shared__ __align__(32) half a_tile[SIDE][PITCH], b_tile[SIDE][PITCH];
     int warp = threadIdx.x / 32, row = warp / 2 * 32, column = warp % 2 * 64;
     fragment<accumulator, 16, 16, 16, float> sums[2][4];
     for (int i = 0; i < 8; i++) fill_fragment(sums[i / 4][i % 4], 0);
-    for (int first = 0; first < n; first += DEPTH) {
+    for (int first = 0; first < depth; first += DEPTH) {
         stage(a_tile, a + blockIdx.y * SIDE * n + first, n);
         stage(b_tile, b + blockIdx.x * SIDE * n + first, n);
         __syncthreads();

@@ -54,9 +54,7 @@ pub fn run(options: Options) -> Result<bool> {
     let mut ratios = Vec::new();
     if !workloads.is_empty() {
         print_header("Kernel");
-        ratios.extend(
-            workloads.iter().map(|(name, row)| print_row(name, || row.measure(gpus, size))),
-        );
+        ratios.extend(workloads.iter().map(|(name, row)| print_row(name, || row.measure(gpus, size))));
         if let Some(logarithms) = ratios.iter().map(|ratio| ratio.map(f64::ln)).sum::<Option<f64>>() {
             println!("| **geometric mean** | | | **{:.2}** |", (logarithms / ratios.len() as f64).exp());
         }

@@ -133,19 +133,26 @@ fn orbits(size: Size) -> Job {
 
 fn md5(size: Size) -> Job {
     let (n, candidates) = (size.pick(256, 1 << 20), size.pick(3, 96));
-    Job::new(Shape::linear(n / 256, 256), words(n)).random_input(4 * n).random_input(candidates).scalar(candidates)
+    Job::new(Shape::linear(n / 256, 256), words(n))
+        .random_input(4 * n)
+        .random_input(candidates)
+        .scalar(candidates)
 }
 
 fn sha512(size: Size) -> Job {
     let n = size.pick(256, 1 << 20);
-    Job::new(Shape::linear(n / 256, 256), words(2 * n)).random_input(2 * n).random_input(2 * 80).scalar(size.pick(2, 6))
+    Job::new(Shape::linear(n / 256, 256), words(2 * n))
+        .random_input(2 * n)
+        .random_input(2 * 80)
+        .scalar(size.pick(2, 6))
 }
 
 fn quantised(size: Size) -> Job {
     let (rows, runs, mut random) = (size.pick(12, 28 << 10), size.pick(40, 256), Random::new(0));
     // Each run is its scales, and then its packed numbers.
     let mut fill = |runs: u32, scales: u32, length: u32| {
-        let half = |index| if index % length < scales { coarse_half(&mut random) } else { random.u32() as u16 };
+        let half =
+            |index| if index % length < scales { coarse_half(&mut random) } else { random.u32() as u16 };
         Vec::from_iter((0..runs * length).map(half))
     };
     let output = Output::Floats(rows as usize, Tolerance { absolute: 0.05, relative: 1e-5 });
@@ -168,7 +175,12 @@ fn attention(size: Size) -> Job {
 fn wmma_gemm(size: Size) -> Job {
     let n = size.pick(128, 4096);
     let shape = Shape::new([n / 128, n / 128, 1], [256, 1, 1]);
-    Job::new(shape, floats(n * n, 0.0)).coarse_halves(n * n).coarse_halves(n * n).scalar(n).scalar(0.5f32)
+    Job::new(shape, floats(n * n, 0.0))
+        .coarse_halves(n * n)
+        .coarse_halves(n * n)
+        .scalar(n)
+        .scalar(n)
+        .scalar(0.5f32)
 }
 
 fn mma_gemm(size: Size) -> Job {

@@ -61,7 +61,9 @@ impl Output {
     pub fn tolerance(self) -> Option<Tolerance> {
         match self {
             Self::Words(_) => None,
-            Self::Floats(_, tolerance) | Self::Doubles(_, tolerance) | Self::Noisy(_, tolerance) => Some(tolerance),
+            Self::Floats(_, tolerance) | Self::Doubles(_, tolerance) | Self::Noisy(_, tolerance) => {
+                Some(tolerance)
+            }
         }
     }
 }

@@ -40,8 +40,9 @@ const EVERYTHING: Profile = Profile {
 
 const RADV: Profile =
     Profile { workgroup_memory_bytes: 64 << 10, allocation_bytes: (4 << 30) - 4, ..EVERYTHING };
-const RDNA3: Features = features!(LOW_ADDRESSES | BUFFER_F64_ATOMIC_ADD | SHARED_F64_ATOMIC_ADD);
-const RDNA2: Features = RDNA3.union(features!(BUFFER_F32_ATOMIC_ADD));
+const RDNA3: Features =
+    features!(LOW_ADDRESSES | MMA_LAYOUTS | BUFFER_F64_ATOMIC_ADD | SHARED_F64_ATOMIC_ADD);
+const RDNA2: Features = RDNA3.union(features!(BUFFER_F32_ATOMIC_ADD | COOPERATIVE_MATRICES));
 const RDNA1: Features = RDNA2.union(features!(FUSED_FMA_F32));
 const POLARIS: Features = RDNA1.union(features!(FLOAT16)).difference(Features::LOW_ADDRESSES);
 
@@ -49,6 +50,8 @@ const ANV: Profile = Profile { workgroup_memory_bytes: 48 << 10, allocation_byte
 /// No Intel GPU has run the probe, so `Fma` is taken to be split.
 const XE2: Features = features!(
     DEVICE_CLOCK
+        | COOPERATIVE_MATRICES
+        | MMA_LAYOUTS
         | FUSED_FMA_F32
         | FUSED_FMA_F64
         | SHARED_INT64_ATOMICS
@@ -195,6 +198,8 @@ pub(crate) fn target(
     target.shared_f32_atomic_add = has(Features::SHARED_F32_ATOMIC_ADD);
     target.shared_f64_atomic_add = has(Features::SHARED_F64_ATOMIC_ADD | Features::FLOAT64);
     target.integer_dot_product = has(Features::INTEGER_DOT_PRODUCT);
+    target.cooperative_matrices = has(Features::COOPERATIVE_MATRICES);
+    target.mma_layouts = has(Features::COOPERATIVE_MATRICES | Features::MMA_LAYOUTS);
     target.subgroup_clock = has(Features::SUBGROUP_CLOCK);
     target.device_clock = has(Features::DEVICE_CLOCK);
     target

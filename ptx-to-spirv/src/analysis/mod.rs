@@ -3,12 +3,14 @@
 mod cfg;
 mod components;
 mod loops;
+mod matrix_layout;
 mod tree;
 mod uniformity;
 
 pub use cfg::{Cfg, reverse_postorder};
 pub use components::strongly_connected;
 pub use loops::Loops;
+pub use matrix_layout::ignores_matrix_layout;
 pub use tree::Tree;
 pub use uniformity::{Level, Uniformity};
 

@@ -137,12 +137,7 @@ impl<'a> Uniformity<'a> {
         let arg = |index: usize| self.value(args[index], block);
         let widest = || (0..args.len()).map(arg).max().unwrap_or_default();
         match self.function.op(inst) {
-            Op::Int(IntOp::UShr)
-                if self.function.op(args[0]) == Op::System(System::ThreadIndex)
-                    && self.function.as_constant(args[1]) >= Some(5) =>
-            {
-                Level::Warp
-            }
+            _ if self.drops_lane(inst, block) => widest().min(Level::Warp),
             op if op.is_pure() => widest(),
             // Without a race, threads that load from one address load one value.
             Op::Load(Access { space, sharing: Sharing::Plain | Sharing::ReadOnly, .. })
@@ -154,6 +149,45 @@ impl<'a> Uniformity<'a> {
             Op::Warp(WarpOp::Ballot) => arg(0).max(Level::Warp),
             Op::Warp(WarpOp::Shuffle) => arg(1).min(arg(2)).max(arg(0)).max(Level::Warp),
             _ => Level::Thread,
+        }
+    }
+
+    /// Whether it takes a value that differs only by the lane's number, and looks at the rest.
+    fn drops_lane(&self, inst: Value, block: Block) -> bool {
+        use Comparison::*;
+        let &[x, y] = self.function.args(inst) else { return false };
+        let counts = |value| self.counts_lanes(value, block, 4);
+        let starts_warp = |value| self.starts_warp(value, block);
+        let ends_warp = |value| self.function.as_constant(value).is_some_and(|bits| bits % 32 == 31);
+        match self.function.op(inst) {
+            Op::Int(IntOp::UShr | IntOp::SShr) => self.function.as_constant(y) >= Some(5) && counts(x),
+            Op::Int(IntOp::UDiv | IntOp::And) => counts(x) && starts_warp(y),
+            Op::Compare(ULess | SLess) => (counts(x) && starts_warp(y)) || (ends_warp(x) && counts(y)),
+            Op::Compare(ULessEqual | SLessEqual) => {
+                (starts_warp(x) && counts(y)) || (ends_warp(y) && counts(x))
+            }
+            _ => false,
+        }
+    }
+
+    /// A multiple of 32 that the lanes agree on.
+    fn starts_warp(&self, value: Value, user: Block) -> bool {
+        self.value(value, user) <= Level::Warp && self.function.possible_bits(value) & 31 == 0
+    }
+
+    /// Whether a value is such a multiple plus the lane's number.
+    fn counts_lanes(&self, value: Value, user: Block, depth: u32) -> bool {
+        let counts = |&value: &Value| depth > 0 && self.counts_lanes(value, user, depth - 1);
+        match (self.function.op(value), self.function.args(value)) {
+            (Op::System(System::ThreadIndex), _) => true,
+            (Op::Int(IntOp::URem), [x, y]) => counts(x) && self.starts_warp(*y, user),
+            (Op::Int(IntOp::Add), [x, y]) => {
+                [(x, y), (y, x)].into_iter().any(|(x, y)| counts(x) && self.starts_warp(*y, user))
+            }
+            (Op::Select, [condition, arms @ ..]) => {
+                self.value(*condition, user) <= Level::Warp && arms.iter().all(counts)
+            }
+            _ => false,
         }
     }
 

@@ -70,10 +70,16 @@ fn possible_bits(function: &Function, value: Value, depth: u32) -> u64 {
         }
 }
 
-impl Builder<'_> {
+impl Function {
     /// A superset of the bits that can be set in an integer, and so an upper bound on it.
     pub fn possible_bits(&self, value: Value) -> u64 {
-        possible_bits(&self.function(), value, 4)
+        possible_bits(self, value, 4)
+    }
+}
+
+impl Builder<'_> {
+    pub fn possible_bits(&self, value: Value) -> u64 {
+        self.function().possible_bits(value)
     }
 }
 

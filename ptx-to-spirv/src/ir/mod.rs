@@ -8,6 +8,7 @@ mod control_builder;
 mod evaluate;
 mod float;
 mod fold;
+mod matrix;
 mod op;
 mod print;
 mod rewrite;
@@ -21,6 +22,7 @@ pub use builder::Builder;
 #[cfg(test)]
 pub use evaluate::evaluate;
 pub use float::FloatFormat;
+pub use matrix::{MATRIX_SIDE, Matrix, MatrixOp, Role, Storage};
 pub use op::*;
 pub use rewrite::{rewrite, substitute};
 pub use verify::{Verified, verify};
@@ -253,6 +255,15 @@ impl Function {
             Op::Const(bits) => Some(bits),
             _ => None,
         }
+    }
+
+    /// The operation whose result is exactly these registers of such a matrix, in order.
+    pub fn matrix_source(&self, matrix: Matrix, registers: &[Value]) -> Option<Value> {
+        let source = *self.args(registers[0]).first()?;
+        let in_place =
+            |(index, &register)| self.op(register) == Op::Extract(index) && self.args(register) == [source];
+        let fits = matches!(self.op(source), Op::Matrix(op) if op.result() == Some(matrix));
+        (fits && (0..).zip(registers).all(in_place)).then_some(source)
     }
 
     pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator {

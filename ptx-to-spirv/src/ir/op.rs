@@ -1,6 +1,6 @@
 //! The IR's types and operations.
 
-use super::{FunctionId, SharedId, Slot, Var};
+use super::{FunctionId, MatrixOp, SharedId, Slot, Var};
 use crate::layout::{LaunchInput, SpecConstant};
 
 /// Integers narrower than 32 bits, and half floats, live in the low bits of an `I32`.
@@ -17,7 +17,7 @@ pub enum Type {
     I32x4,
     F32x2,
     F32x4,
-    /// A call's results, which only [`Op::Extract`] reads.
+    /// A call's results or a matrix's registers, which only [`Op::Extract`] reads.
     Tuple,
 }
 
@@ -143,6 +143,7 @@ pub enum Op {
     },
     Warp(WarpOp),
     Subgroup(SubgroupOp),
+    Matrix(MatrixOp),
     /// A 64-bit counter.
     Clock(Scope),
     /// (arguments) to a `Tuple`.
@@ -197,6 +198,14 @@ impl Op {
         }
     }
 
+    /// The memory that it accesses, as a matrix too.
+    pub fn space(self) -> Option<Space> {
+        match self {
+            Op::Matrix(op) => op.storage().map(|storage| storage.space),
+            _ => self.access().map(|access| access.space),
+        }
+    }
+
     /// The same memory operation with another [`Access`].
     pub fn with_access(self, access: Access) -> Op {
         match self {
@@ -241,6 +250,9 @@ pub enum System {
     KernelTag,
     /// Whether floats must have NVIDIA's bits, until the options are known.
     StrictFloats,
+    /// Whether to use [`Op::Matrix`] where the layout may not matter, and where it must be NVIDIA's. Likewise.
+    NativeWmma,
+    NativeMma,
     /// The shared address of memory that the translator keeps for itself.
     Reserved(Reserved),
     /// The local address where values wait out a call or a pause, until it has a slot.
@@ -272,7 +284,7 @@ impl System {
     pub fn ty(self) -> Type {
         match self {
             System::Input(input) if input.bytes() == 8 => Type::I64,
-            System::StrictFloats => Type::Bool,
+            System::StrictFloats | System::NativeWmma | System::NativeMma => Type::Bool,
             _ => Type::I32,
         }
     }

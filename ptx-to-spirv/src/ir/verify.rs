@@ -115,6 +115,12 @@ fn well_typed(function: &Function, value: Value) -> bool {
         Op::Warp(WarpOp::Ballot) => is(I32, &[I32, Bool]),
         Op::Subgroup(SubgroupOp::Shuffle) => is(I32, &[I32, I32]),
         Op::Subgroup(SubgroupOp::Ballot) => is(I32x4, &[Bool]),
+        Op::Matrix(op) => {
+            let place = op.storage().into_iter().flat_map(|storage| [storage.space.address_type(), I32]);
+            let registers =
+                op.operands(&args).into_iter().flat_map(|(of, _)| vec![of.register_type(); of.registers()]);
+            is(op.result().map_or(Type::None, |_| Type::Tuple), &Vec::from_iter(place.chain(registers)))
+        }
         Op::Clock(_) => is(I64, &[]),
         Op::Call(_) => ty == Type::Tuple && args.iter().all(|arg| arg.is_int()),
     }

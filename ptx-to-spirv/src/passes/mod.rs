@@ -3,6 +3,7 @@
 mod calls;
 mod check;
 mod dead_code;
+mod dodge_driver_bugs;
 mod infer_spaces;
 mod lower_dot_product;
 mod lower_float;
@@ -20,6 +21,7 @@ mod sync;
 
 pub use calls::{Program, inline_by_cost, share_calls};
 pub use check::{Extents, check_accesses, stop_loops_after_fault};
+pub use dodge_driver_bugs::dodge_driver_bugs;
 pub use infer_spaces::infer_spaces;
 pub use lower_dot_product::lower_dot_product;
 pub use lower_float::{lower_float, lower_strict_atomics};

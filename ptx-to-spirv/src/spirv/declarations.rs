@@ -5,7 +5,7 @@ use rspirv::spirv::{self as spv, BuiltIn, Capability, Decoration, StorageClass, 
 use rustc_hash::FxHashMap;
 
 use super::ids;
-use crate::ir::Type;
+use crate::ir::{Matrix, Type};
 use crate::layout::SpecConstant;
 
 /// What a declaration is remembered by.
@@ -24,6 +24,9 @@ pub enum Key {
     Pointer(StorageClass, Word),
     /// A block around one value of this type, read-only or not.
     Cell(Word, bool),
+    /// A block around any number of words.
+    DeviceWords,
+    Matrix(Matrix),
     Constant(Type, u64),
     Undef(Type),
     Spec(SpecConstant),

@@ -70,7 +70,7 @@ impl Writer<'_> {
     }
 
     /// `f16`, and a pair of them.
-    fn half_types(&mut self) -> (Word, Word) {
+    pub(super) fn half_types(&mut self) -> (Word, Word) {
         self.module.capability(Capability::Float16);
         let half = self
             .module
@@ -83,7 +83,7 @@ impl Writer<'_> {
         )
     }
 
-    fn half_pair(&mut self, word: Word) -> Word {
+    pub(super) fn half_pair(&mut self, word: Word) -> Word {
         let (_, pair) = self.half_types();
         self.apply(Core(spv::Op::Bitcast), pair, &[word])
     }
@@ -103,8 +103,7 @@ impl Writer<'_> {
             return self.extract(Type::F32, singles, 0);
         }
         let ((half, _), pair, single) = (self.half_types(), self.half_pair(word), self.module.ty(Type::F32));
-        let lower =
-            self.emit(spv::Op::CompositeExtract, half, [Operand::IdRef(pair), Operand::LiteralBit32(0)]);
+        let lower = self.extract_as(half, pair, 0);
         self.operate(FloatOp::FromHalf, FloatControl::NATIVE, single, &[lower])
     }
 

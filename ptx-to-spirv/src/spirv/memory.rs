@@ -151,7 +151,7 @@ impl Writer<'_> {
         self.emit(spv::Op::AccessChain, to_member, ids(&[cell, zero]))
     }
 
-    fn shared_pointer(&mut self, access: Access, held: Word, index: Word) -> Word {
+    pub(super) fn shared_pointer(&mut self, access: Access, held: Word, index: Word) -> Word {
         let aliased = self.aliases_shared;
         let variable = self.module.once(Key::SharedMemory(held), |module| {
             let (bytes, size) = (module.spec(SpecConstant::SharedBytes), module.u32(access.bytes.into()));

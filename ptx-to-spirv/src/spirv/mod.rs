@@ -3,6 +3,7 @@
 mod arithmetic;
 mod declarations;
 mod float;
+mod matrix;
 mod memory;
 mod system;
 
@@ -173,6 +174,10 @@ impl Writer<'_> {
             Op::Fence(..) | Op::Barrier { .. } | Op::Subgroup(_) | Op::Clock(_) => {
                 self.synchronise(inst, &args)
             }
+            Op::Matrix(op) => Ok(self.matrix(op, inst, &args)),
+            Op::Extract(index) if let Op::Matrix(source) = self.function.op(inst.args[0]) => {
+                Ok(self.matrix_register(source.result().ok_or(not_lowered(inst.op))?, args[0], index))
+            }
             op if op.is_pure() => self.arithmetic(op, inst.ty, &args, &types),
             op => Err(not_lowered(op)),
         }
@@ -205,6 +210,10 @@ impl Writer<'_> {
 
     fn extract(&mut self, ty: Type, composite: Word, index: u32) -> Word {
         let ty = self.module.ty(ty);
+        self.extract_as(ty, composite, index)
+    }
+
+    fn extract_as(&mut self, ty: Word, composite: Word, index: u32) -> Word {
         self.emit(spv::Op::CompositeExtract, ty, [Operand::IdRef(composite), Operand::LiteralBit32(index)])
     }
 

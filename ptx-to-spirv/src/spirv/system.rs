@@ -41,6 +41,8 @@ impl Writer<'_> {
             | System::LocalBytes
             | System::KernelTag
             | System::StrictFloats
+            | System::NativeWmma
+            | System::NativeMma
             | System::Reserved(_)
             | System::SaveArea => {
                 return Err(not_lowered(Op::System(system)));

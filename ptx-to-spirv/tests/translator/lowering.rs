@@ -1,6 +1,6 @@
 //! Ordinary kernels take the fast paths, and the others don't.
 
-use ptx_to_spirv::Target;
+use ptx_to_spirv::{Module, Options, Target, Translation};
 use rspirv::spirv::Op;
 
 use crate::{kernel, translate, wave};
@@ -100,4 +100,82 @@ fn guarded_loads_are_disguised_only_for_drivers_that_would_run_them() {
     let mut careless = wave(8);
     careless.runs_untaken_loads = true;
     assert_eq!([wave(8), careless].map(|target| count_for(&target, &source, Op::BitReverse)), [0, 1]);
+}
+
+fn translate_whole_warps(source: &str, target: &Target) -> Translation {
+    let mut options = Options::default();
+    options.whole_warps = true;
+    Module::parse(source.as_bytes()).unwrap().translate("k", target, &options).unwrap()
+}
+
+#[test]
+fn a_branch_on_the_warps_number_parts_no_lanes() {
+    for (test, parts) in [
+        ("setp.lt.u32 %p1, %r1, 64;", false),
+        ("setp.gt.s32 %p1, %r1, 31;", false),
+        ("mov.u32 %r2, %tid.y; setp.eq.u32 %p1, %r2, 1;", false),
+        ("mad.lo.u32 %r2, %ctaid.x, %ntid.x, %r1; div.u32 %r2, %r2, 32; setp.lt.u32 %p1, %r2, %r0;", false),
+        ("setp.lt.u32 %p1, %r1, 48;", true),
+        ("setp.gt.u32 %p1, %r1, 32;", true),
+        ("add.u32 %r2, %r1, %r0; shr.u32 %r2, %r2, 5; setp.eq.u32 %p1, %r2, 1;", true),
+    ] {
+        let source = kernel(&format!("{test} @%p1 bra other; {SHUFFLE} exit; other: {SHUFFLE}"));
+        assert_eq!(translate_whole_warps(&source, &wave(32)).statistics.scheduled, parts, "{test}");
+        assert!(translate(&source, &wave(32)).statistics.scheduled, "{test}");
+    }
+}
+
+#[test]
+fn only_the_segment_that_waits_is_scheduled() {
+    let spin = "top: ld.volatile.global.u32 %r2, [%rd0]; setp.ne.u32 %p1, %r2, %r1; @%p1 bra top;";
+    let overhead = |barriers| {
+        let source = kernel(&format!(
+            "{} {spin} bar.sync 0; {STORE}",
+            format!("{STORE} bar.sync 0;").repeat(barriers)
+        ));
+        let module = rspirv::dr::load_words(translate(&source, &wave(32)).spirv).unwrap();
+        let count = |opcode| module.all_inst_iter().filter(|inst| inst.class.opcode == opcode).count();
+        [count(Op::ControlBarrier) - barriers, count(Op::BranchConditional)]
+    };
+    assert_eq!(overhead(1), overhead(20));
+}
+
+#[test]
+fn the_devices_matrices_are_used_unless_their_layout_would_show() {
+    let eight =
+        |name: &str| format!("{{{}}}", Vec::from_iter((1..9).map(|n| format!("%{name}{n}"))).join(", "));
+    let [a, b, sums] = ["a", "b", "f"].map(eight);
+    let each = |text: &str| String::from_iter((1..9).map(|n| text.replace('#', &n.to_string())));
+    let products = |epilogue: &str, mma_layouts| {
+        let source = kernel(&format!(
+            ".reg .b32 %a<9>, %b<9>; cvt.rn.f32.u32 %f0, %r0; {zeroes} top:
+             wmma.load.a.sync.aligned.row.m16n16k16.global.f16 {a}, [%rd0], %r0;
+             wmma.load.b.sync.aligned.col.m16n16k16.global.f16 {b}, [%rd0+512], %r0;
+             wmma.mma.sync.aligned.row.col.m16n16k16.f32.f32 {sums}, {a}, {b}, {sums};
+             add.u32 %r0, %r0, -16; setp.ne.u32 %p2, %r0, 0; @%p2 bra top; {epilogue}
+             wmma.store.d.sync.aligned.row.m16n16k16.global.f32 [%rd0], {sums}, 16;",
+            zeroes = each("mov.f32 %f#, 0.0;")
+        ));
+        let mut target = wave(32);
+        (target.float16, target.cooperative_matrices, target.mma_layouts) = (true, true, mma_layouts);
+        let module = rspirv::dr::load_words(translate_whole_warps(&source, &target).spirv).unwrap();
+        module.all_inst_iter().filter(|inst| inst.class.opcode == Op::CooperativeMatrixMulAddKHR).count()
+    };
+    for (epilogue, shows) in [
+        (String::new(), false),
+        (each("mul.f32 %f#, %f#, %f0;"), false),
+        (format!("setp.lt.u32 %p1, %r1, 32; @%p1 bra over; {} over:", each("abs.f32 %f#, %f#;")), false),
+        (format!("{DIVERGE} @%p1 bra over; {} over:", each("abs.f32 %f#, %f#;")), true),
+        (format!("cvt.rn.f32.u32 %f0, %r1; {}", each("mul.f32 %f#, %f#, %f0;")), true),
+        (each("mul.f32 %f#, %f#, #.5;"), true),
+        ("mov.f32 %f0, %f1; mov.f32 %f1, %f2; mov.f32 %f2, %f0;".to_owned(), true),
+        ("st.global.f32 [%rd0+4096], %f3;".to_owned(), true),
+        ("st.global.u32 [%rd0+4096], %a2;".to_owned(), true),
+    ] {
+        assert_eq!(
+            [products(&epilogue, false), products(&epilogue, true)],
+            [usize::from(!shows), 1],
+            "{epilogue}"
+        );
+    }
 }

@@ -1,7 +1,7 @@
 //! CUB's warp and block collectives, and cooperative groups.
 
-use crate::toolkit_ptx;
 use crate::cases::kernels::run_kernel;
+use crate::toolkit_ptx;
 use crate::{Case, Shape};
 
 pub fn cases() -> Vec<Case> {

@@ -1,7 +1,7 @@
 //! CUDA's maths functions keep the bounds in its programming guide, in the default floating-point mode.
 
-use crate::toolkit_ptx;
 use crate::sweep::{F32, F64, Format, float_pairs};
+use crate::toolkit_ptx;
 use crate::{Case, Shape, Trial};
 
 /// The name, the host's function, and the bounds in last places for `float` and for `double`.

@@ -5,6 +5,7 @@ mod grid;
 mod launch;
 mod pace;
 mod probe;
+mod probe_matrices;
 mod program;
 mod variables;
 
@@ -198,6 +199,8 @@ impl Kernel {
                 Some(target) => (target, ptx_to_spirv::FloatMode::Default),
                 None => (gpu.device.target()?, gpu.device.config.float_mode),
             };
+            options.whole_warps = shape.block[0].is_multiple_of(32)
+                && shape.block.iter().product::<u32>().is_multiple_of(target.subgroup_size);
             let translate = || self.translate(target, &options);
             let translation =
                 compiler.translations.entry(options.clone()).or_insert_with(translate).clone()?;

@@ -4,8 +4,9 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use ptx_to_spirv::Target;
-use vk_backend::CacheKey;
+use vk_backend::{CacheKey, DeviceKind};
 
+use super::probe_matrices::has_mma_layouts;
 use super::{Kernel, Launch, Program};
 use crate::context::Context;
 use crate::device::Device;
@@ -185,7 +186,9 @@ pub(crate) fn probe(device: &'static Device, mut claimed: Target) -> Result<Targ
     // No profile promises these, so under one the usual sequences run.
     let unrestricted = device.config.profile.is_none();
     [claimed.exact_division_f32, claimed.exact_sqrt_f32, claimed.saturating_conversion] = [unrestricted; 3];
-    [claimed.exact_division_f64, claimed.exact_sqrt_f64] = [unrestricted && claimed.float64; 2];
+    claimed.exact_division_f64 = unrestricted && claimed.float64;
+    // A GPU has no such instruction, and our sequence is quicker than NVIDIA's.
+    claimed.exact_sqrt_f64 = claimed.exact_division_f64 && device.identity().kind == DeviceKind::Cpu;
     let cache = device.config.cache.as_ref();
     let key = CacheKey::of(("probe", device.identity().compiler(), &claimed));
     let answers = match cache.and_then(|cache| cache.get(key)) {
@@ -206,6 +209,8 @@ pub(crate) fn probe(device: &'static Device, mut claimed: Target) -> Result<Targ
         // A driver that only compiles runs nothing, and then a profile knows better.
         *(probe.capability)(&mut target) &= answer.unwrap_or(device.config.profile.is_some());
     }
+    target.mma_layouts =
+        target.cooperative_matrices && target.mma_layouts && has_mma_layouts(device, &target)?;
     log::debug!("{target:?}");
     Ok(target)
 }

@@ -4,6 +4,7 @@
 //! In strict mode `library/tensor.c` gives the bits of NVIDIA's hardware.
 
 use super::Element::{self, *};
+use super::native::Native;
 use crate::error::Result;
 use crate::frontend::Instruction;
 use crate::frontend::moves::pack_words;
@@ -88,9 +89,15 @@ impl Arithmetic {
     pub fn accumulate(
         self,
         i: &mut Instruction,
+        native: Option<Native>,
         addends: &[Value],
         terms: impl Fn(Value) -> Terms,
     ) -> Result<()> {
+        let registers = i.either(native, |i| self.sums(i, addends, terms))?;
+        i.write_fragment(self.d, &registers)
+    }
+
+    fn sums(self, i: &mut Instruction, addends: &[Value], terms: impl Fn(Value) -> Terms) -> Result<Values> {
         let b = i.b;
         let results = match self.summation {
             _ if self.d == S32 => self.integer_sums(b, addends, &terms),
@@ -104,7 +111,7 @@ impl Arithmetic {
                 results.iter().map(|&var| b.get(var)).collect()
             }
         };
-        i.write_fragment(self.d, &if self.d == F16 { pack_words(b, &results, PtxType::B16) } else { results })
+        Ok(if self.d == F16 { pack_words(b, &results, PtxType::B16) } else { results })
     }
 
     fn integer_sums(self, b: &Builder, addends: &[Value], terms: &dyn Fn(Value) -> Terms) -> Values {

@@ -2,6 +2,7 @@
 
 use super::arithmetic::{Arithmetic, Summation, Term};
 use super::layout::{Place, Tiling, accumulator_places, column_group, dense_terms, fetch_tiles};
+use super::native::Native;
 use super::{Element, Shape};
 use crate::error::Result;
 use crate::frontend::Instruction;
@@ -28,13 +29,15 @@ pub fn mma(b: &Builder, i: &mut Instruction) -> Result<()> {
     if !(is_known && is_whole && n == 8 && columns.depths != 3 && is_row_major == [true, false]) {
         return Err(i.unsupported());
     }
-    let rows = rows.arrange(&i.read_fragment(1, factor, rows.registers())?);
-    let columns = columns.arrange(&i.read_fragment(2, factor, columns.registers())?);
+    let factors =
+        [i.read_fragment(1, factor, rows.registers())?, i.read_fragment(2, factor, columns.registers())?];
+    let (rows, columns) = (rows.arrange(&factors[0]), columns.arrange(&factors[1]));
     if is_sparse {
         return sparse(b, i, shape, arithmetic, &rows, &columns[0]);
     }
     let addends = arithmetic.read_addends(i, m * n / 32)?;
-    arithmetic.accumulate(i, &addends, |member| dense_terms(b, shape, &rows, &columns, member))
+    let native = Native::product(b, shape, arithmetic, [&factors[0], &factors[1]], &addends);
+    arithmetic.accumulate(i, native, &addends, |member| dense_terms(b, shape, &rows, &columns, member))
 }
 
 /// A register of A goes with half of two neighbouring registers of B. Its metadata says which half, with two
@@ -57,7 +60,7 @@ fn sparse(
     let held = |holder| b.fetch(metadata, b.lane_of(b.group(), b.u32(selector as u32 * holders + holder)));
     let metadata: Vec<Value> = (0..holders).map(held).collect();
 
-    arithmetic.accumulate(i, &addends, |member| {
+    arithmetic.accumulate(i, None, &addends, |member| {
         let rows = fetch_tiles(b, rows, b.lane_of(b.group(), member));
         let pair = |side, registers: &[Value]| {
             let register = b.select(b.ult(member, 2), registers[0], registers[1]);
@@ -121,7 +124,7 @@ fn by_quad_pairs(
         addends = places.iter().enumerate().map(moved).collect();
     }
     arithmetic.summation = Summation::AddendLast;
-    arithmetic.accumulate(i, &addends, |depth| {
+    arithmetic.accumulate(i, None, &addends, |depth| {
         // Results share rows and columns, and each is fetched for the first that needs it.
         let (row_bits, column_bits) = if arithmetic.d == Element::F16 { (0, 7) } else { (2, 5) };
         let (mut x, mut y) = ([None; 8], [None; 8]);

@@ -7,6 +7,7 @@ mod arithmetic;
 mod layout;
 pub mod mma;
 pub mod moves;
+mod native;
 pub mod wmma;
 
 use super::Instruction;

@@ -21,6 +21,16 @@ pub fn generic_pointer(b: &Builder, space: Space, address: Value) -> Value {
 }
 
 impl Lowering<'_> {
+    pub fn matrix(&self, b: &Builder, inst: &Inst, mut op: MatrixOp) -> Option<Value> {
+        let (MatrixOp::Load(_, storage) | MatrixOp::Store(storage)) = &mut op else { return None };
+        let mut args = inst.args.clone();
+        (storage.space, args[0]) = match storage.space {
+            Space::Shared => (Space::Shared, index(b, args[0], 2, 4)),
+            _ => (Space::Device, device_address(b, args[0], self.options.addressing)),
+        };
+        Some(b.op(Op::Matrix(op), inst.ty, &args))
+    }
+
     pub fn access(&self, b: &Builder, inst: &Inst, access: Access) -> Option<Value> {
         let address = inst.args[0];
         let may_be_untaken = matches!(inst.op, Op::Load(_)) && b.block() != b.function().entry;

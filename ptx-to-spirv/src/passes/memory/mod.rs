@@ -95,6 +95,7 @@ pub fn lower_memory(function: &mut Function, target: &Target, options: &Options,
     let lowering = access::Lowering { target, options, push_parameters };
     rewrite(function, |b, _, inst| match inst.op {
         Op::ToGeneric(space) => Some(access::generic_pointer(b, space, inst.args[0])),
+        Op::Matrix(op) => lowering.matrix(b, inst, op),
         op => match op.access() {
             Some(access) => lowering.access(b, inst, access),
             None => b.fold(op, inst.ty, &inst.args),

@@ -39,6 +39,13 @@ struct SharedBlock {
     instead_of_edge: Vec<Option<Terminator>>,
 }
 
+/// Whether every thread reaches each barrier, and all together.
+pub fn are_in_step(function: &Function, cfg: &Cfg, loops: &Loops) -> bool {
+    let matters = &cfg.reaching(|block| holds(function, block, Op::is_barrier));
+    let survey = Survey { function, cfg, uniformity: Uniformity::new(function, loops, matters), matters };
+    survey.shares_barriers() && survey.departures().is_some_and(|departures| departures.is_empty())
+}
+
 /// Returns false if threads may be at different barriers. The function then means what it did.
 pub fn keep_in_step(function: &mut Function, cfg: &Cfg, is_padded: bool) -> bool {
     let matters = cfg.reaching(|block| holds(function, block, Op::is_barrier));
@@ -52,7 +59,7 @@ pub fn keep_in_step(function: &mut Function, cfg: &Cfg, is_padded: bool) -> bool
     let cfg = &Cfg::new(function);
     let loops = Loops::new(cfg);
     let survey = Survey { function, cfg, uniformity: Uniformity::new(function, &loops, matters), matters };
-    if cfg.order().iter().any(|&block| holds(function, block, Op::is_barrier) && !survey.is_shared(block)) {
+    if !survey.shares_barriers() {
         return false;
     }
     let Some(departures) = survey.departures() else { return false };
@@ -103,6 +110,11 @@ struct Survey<'a> {
 impl Survey<'_> {
     fn is_shared(&self, block: Block) -> bool {
         self.matters[block] && self.uniformity.control(block) == Level::Block
+    }
+
+    fn shares_barriers(&self) -> bool {
+        let is_fine = |&block: &Block| self.is_shared(block) || !holds(self.function, block, Op::is_barrier);
+        self.cfg.order().iter().all(is_fine)
     }
 
     fn onward(&self, block: Block) -> impl Iterator<Item = &Edge> {

@@ -17,8 +17,9 @@ struct Arrival {
     is_later_iteration: bool,
 }
 
-pub fn lanes_may_meet_apart(function: &Function, loops: &Loops, uniformity: &Uniformity) -> bool {
-    loops.order().iter().any(|&branch| {
+/// The branches whose two sides may meet at different operations.
+pub fn find_partings(function: &Function, loops: &Loops, uniformity: &Uniformity) -> Vec<Block> {
+    let parts = |&branch: &Block| {
         let apart = uniformity.apart(branch);
         let waits = |&block: &Block| {
             function.blocks[block].insts.iter().any(|&inst| waits_for_lanes(function, block, inst))
@@ -33,7 +34,8 @@ pub fn lanes_may_meet_apart(function: &Function, loops: &Loops, uniformity: &Uni
             a != b && (runs_apart(a) || runs_apart(b)) && can_pair(function, a.inst, b.inst)
         };
         sides[0].iter().any(|a| sides[1].iter().any(|b| clash(a, b)))
-    })
+    };
+    loops.order().iter().copied().filter(parts).collect()
 }
 
 /// Members that an `activemask` in the same block has named are there already.

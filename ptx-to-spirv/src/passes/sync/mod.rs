@@ -2,25 +2,30 @@
 //!
 //! Vulkan's barrier must be reached by every invocation, and its subgroup operations take in whoever
 //! happens to be active. That serves as it stands where analysis shows that the threads arrive
-//! together, with [`exits`] to keep those that have left in step. Every other kernel is cut at its
-//! synchronisation points and runs under [`schedule`], which is slower and always right.
+//! together, with [`exits`] to keep those that have left in step. Other code is cut at its
+//! synchronisation points and runs under [`schedule`], which is slower and always right: only the [`segments`]
+//! that need it if the barriers are sound, and else the whole kernel.
 
 mod exits;
 mod hazards;
 mod native;
 mod schedule;
+mod segments;
 mod spins;
 mod together;
 
 use rustc_hash::FxHashSet;
 
+use self::segments::Segment;
 use super::clean_up;
 use super::reducible::make_reducible;
-use crate::Target;
 use crate::analysis::{Cfg, Level, Loops, Uniformity};
 use crate::error::Result;
-use crate::ir::{Block, Builder, Function, Op, Sharing, Space, Terminator, Value, WarpOp};
+use crate::ir::{
+    Block, Builder, Function, Op, Sharing, Space, System, Terminator, Value, WarpOp, substitute,
+};
 use crate::layout::SpecConstant;
+use crate::{Options, Target};
 
 /// What the launch must provide.
 pub struct SyncPlan {
@@ -57,7 +62,7 @@ fn is_thread(b: &Builder) -> Value {
     )
 }
 
-pub fn lower_sync(function: &mut Function, target: &Target) -> Result<SyncPlan> {
+pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -> Result<SyncPlan> {
     let uses_warps = function.contains(is_warp_op);
     let native_warps = uses_warps && target.full_subgroups && target.subgroup_size >= 32;
     let mut plan = SyncPlan {
@@ -68,7 +73,13 @@ pub fn lower_sync(function: &mut Function, target: &Target) -> Result<SyncPlan> 
     if !function.contains(|op| op.synchronises() || may_race(op)) {
         return Ok(plan);
     }
+    if options.whole_warps {
+        // It changes no value, and lets the uniformity analysis see that a warp stays within a row.
+        let width = Op::System(System::Spec(SpecConstant::BlockX));
+        substitute(function, |b, op| (op == width).then(|| b.and(b.block_size(0), !31)));
+    }
     make_reducible(function);
+    segments::isolate_barriers(function);
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     let counts_threads = function.insts(cfg.order()).any(|inst| is_counted_barrier(function, inst));
@@ -83,26 +94,41 @@ pub fn lower_sync(function: &mut Function, target: &Target) -> Result<SyncPlan> 
             && spin.is_for_whole_warp
             && warps.exit(spin.header) <= Level::Warp)
     });
-    let lanes_meet_apart =
-        uses_warps && (!native_warps || hazards::lanes_may_meet_apart(function, &loops, &warps));
-    let unpaused = if lanes_meet_apart {
-        FxHashSet::default()
-    } else {
-        together::find_unpaused(function, &loops, &warps, &spins)
+    let partings = match native_warps {
+        true => hazards::find_partings(function, &loops, &warps),
+        false => cfg.order().iter().copied().filter(|&block| holds(function, block, is_warp_op)).collect(),
     };
-    plan.scheduled = counts_threads
-        || !spins.is_empty()
-        || lanes_meet_apart
-        || !exits::keep_in_step(function, &cfg, native_warps);
+    let unpaused = together::find_unpaused(function, &loops, &warps, &spins);
+    let troubles: Vec<Block> =
+        partings.iter().copied().chain(spins.iter().flat_map(|spin| spin.latches.clone())).collect();
+    let is_padded = uses_warps && !options.whole_warps;
+    let segments = if counts_threads {
+        vec![segments::whole(function, &cfg)]
+    } else if troubles.is_empty() && exits::keep_in_step(function, &cfg, is_padded) {
+        Vec::new()
+    } else if !troubles.is_empty() && !is_padded && exits::are_in_step(function, &cfg, &loops) {
+        segments::around(function, &cfg, troubles)
+    } else {
+        vec![segments::whole(function, &Cfg::new(function))]
+    };
+
     if native_warps {
-        let is_native = |inst, op| !plan.scheduled || op == WarpOp::ActiveMask || unpaused.contains(&inst);
+        let partings = FxHashSet::from_iter(partings);
+        let mut pausing = FxHashSet::default();
+        for Segment { blocks, .. } in &segments {
+            let parts = blocks.iter().any(|block| partings.contains(block));
+            pausing.extend(function.insts(blocks).filter(|inst| parts || !unpaused.contains(inst)));
+        }
+        let is_native = |inst, op| op == WarpOp::ActiveMask || !pausing.contains(&inst);
         native::lower_warp_ops(function, target.subgroup_size, is_native);
     }
+    plan.scheduled = !segments.is_empty();
     if plan.scheduled {
         let scans_warps = counts_threads || function.contains(is_warp_op);
         plan.workgroup_multiple = plan.workgroup_multiple.max(if scans_warps { 32 } else { 1 });
         let subgroup_size = native_warps.then_some(target.subgroup_size);
-        schedule::schedule(function, &spins, schedule::Needs { scans_warps, counts_threads, subgroup_size })?;
+        let needs = schedule::Needs { scans_warps, counts_threads, subgroup_size };
+        schedule::schedule(function, segments, &spins, needs)?;
     }
     clean_up(function);
     Ok(plan)

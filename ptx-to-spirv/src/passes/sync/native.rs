@@ -1,10 +1,25 @@
 //! Warp operations as subgroup operations. A subgroup wider than 32 lanes holds several warps.
 
+use rustc_hash::FxHashMap;
+
 use crate::ir::*;
 
 pub fn lower_warp_ops(function: &mut Function, subgroup_size: u32, wanted: impl Fn(Value, WarpOp) -> bool) {
-    rewrite(function, |b, value, inst| match inst.op {
-        Op::Warp(op) if wanted(value, op) => Some(warp_op(b, op, &inst.args, subgroup_size)),
+    let mut shuffled = FxHashMap::default();
+    rewrite(function, |b, value, inst| match (inst.op, &inst.args[..]) {
+        (Op::Warp(op), _) if !wanted(value, op) => None,
+        // `ldmatrix` fetches many addresses that differ by a constant, and one shuffle serves them all.
+        (Op::Warp(op @ WarpOp::Shuffle), &[members, word, source]) => {
+            let (base, offset) = match b.inst(word) {
+                Inst { op: Op::Int(IntOp::Add), args, .. } if b.as_constant(args[1]).is_some() => {
+                    (args[0], args[1])
+                }
+                _ => (word, b.u32(0)),
+            };
+            let shuffle = || warp_op(b, op, &[members, base, source], subgroup_size);
+            Some(b.add(*shuffled.entry((b.block(), members, base, source)).or_insert_with(shuffle), offset))
+        }
+        (Op::Warp(op), args) => Some(warp_op(b, op, args, subgroup_size)),
         _ => None,
     });
 }

@@ -1,14 +1,17 @@
-//! Runs a block's threads in software, for the kernels that Vulkan's barriers and subgroups can't express.
+//! Runs a block's threads in software, for the code that Vulkan's barriers and subgroups can't express.
 //!
-//! The kernel is cut at each barrier, warp operation and spin, and wrapped in one loop that every
+//! A segment of the kernel, or all of it, is cut at each barrier, warp operation and spin, and wrapped in one loop that every
 //! invocation repeats together. In each round a thread runs to its next cut, if it is free to, and says
 //! what it waits for. `library/scheduler.c` then frees those whose partners have arrived. A thread that
-//! has exited keeps going round until all have.
+//! has reached the end keeps going round until all have.
 
+use rustc_hash::FxHashSet;
+
+use super::segments::Segment;
 use super::spins::Spin;
 use super::{is_thread, native};
 use crate::abi::FaultKind;
-use crate::analysis::reverse_postorder;
+use crate::analysis::Cfg;
 use crate::error::Result;
 use crate::ir::*;
 use crate::library;
@@ -50,8 +53,8 @@ struct Cut {
 
 /// What a thread carries from round to round.
 struct Thread {
-    /// Which cut it is at. Zero is the kernel's start.
-    cut: Var,
+    /// Where it resumes, or once it has finished the segment, where it goes on.
+    place: Var,
     /// What it waits for, then `members` and `value` of its mailbox.
     request: [Var; 3],
     /// The result of the operation that it waited at.
@@ -59,36 +62,62 @@ struct Thread {
     is_free: Var,
 }
 
-pub fn schedule(function: &mut Function, spins: &[Spin], needs: Needs) -> Result<()> {
-    let cuts = cut(function, spins);
-    let resumes: Vec<Block> = cuts.iter().map(|cut| cut.resume).collect();
+pub fn schedule(
+    function: &mut Function,
+    mut segments: Vec<Segment>,
+    spins: &[Spin],
+    needs: Needs,
+) -> Result<()> {
+    let cuts: Vec<Vec<Cut>> = segments.iter_mut().map(|segment| cut(function, segment, spins)).collect();
+    let mut resumes: Vec<Block> = cuts.iter().flatten().map(|cut| cut.resume).collect();
+    for segment in &segments {
+        resumes.extend(segment.before.iter().flat_map(|&block| function.successors(block)));
+        resumes.extend(&segment.after);
+    }
     let saved_bytes = save_values(function, &resumes);
     place_save_area(function, saved_bytes, Placement::Open);
-    let exits: Vec<Block> = reverse_postorder(function)
-        .into_iter()
-        .filter(|&block| function.successors(block).len() == 0)
-        .collect();
 
-    let start = function.entry;
-    function.entry = function.new_block();
-    let entry = function.entry;
+    let (entry, cfg) = (function.entry, Cfg::new(function));
     let b = &Builder::new(function, entry);
-    let thread = Thread {
-        cut: b.var(b.u32(0)),
-        request: [Wait::Exited as u32, 0, 0].map(|word| b.var(b.u32(word))),
-        answer: b.var(b.u32(0)),
-        is_free: b.var(is_thread(b)),
-    };
     let round = b.var(b.u32(0));
-    let [header, dispatch, meeting] = [(); 3].map(|()| b.new_block());
-    b.jump(header, &[]);
+    for (segment, cuts) in segments.iter().zip(&cuts) {
+        wrap(b, &cfg, segment, cuts, round, needs)?;
+    }
+    inline_library(function)
+}
 
-    for block in exits {
+/// Puts the scheduler's loop around one segment.
+fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, needs: Needs) -> Result<()> {
+    let word = || b.new_var(Type::I32);
+    let thread = Thread {
+        place: word(),
+        request: [(); 3].map(|()| word()),
+        answer: word(),
+        is_free: b.new_var(Type::Bool),
+    };
+    let [header, dispatch, meeting, end] = [(); 4].map(|()| b.new_block());
+    let mut resumes: Vec<Block> = cuts.iter().map(|cut| cut.resume).collect();
+    for &block in &segment.before {
+        b.switch_to(block);
+        b.set(thread.place, resumes.len() as u32);
+        resumes.extend(b.function().successors(block));
+        thread.request.into_iter().zip([Wait::Exited as u32, 0, 0]).for_each(|(var, word)| b.set(var, word));
+        b.set(thread.answer, 0);
+        b.set(thread.is_free, is_thread(b));
+        b.jump(header, &[]);
+    }
+    let exits = segment.blocks.iter().filter(|&&block| b.function().successors(block).len() == 0);
+    let exits: Vec<(u32, Block)> = exits.map(|&block| (segment.after.len() as u32, block)).collect();
+    let has_exit = !exits.is_empty() || segment.after.is_empty();
+    let to_barriers =
+        (0..).zip(&segment.after).map(|(number, &barrier)| (number, cfg.predecessors(barrier)[0]));
+    for (number, block) in to_barriers.chain(exits) {
         b.switch_to(block);
         b.set(thread.request[0], Wait::Exited as u32);
+        b.set(thread.place, number);
         b.jump(meeting, &[]);
     }
-    (1..).zip(&cuts).for_each(|(number, cut)| pause(b, cut, number, &thread, meeting, needs));
+    (0..).zip(cuts).for_each(|(number, cut)| pause(b, cut, number, &thread, meeting, needs));
 
     b.switch_to(header);
     b.branch(b.get(thread.is_free), dispatch, meeting);
@@ -96,7 +125,7 @@ pub fn schedule(function: &mut Function, spins: &[Spin], needs: Needs) -> Result
     let answer = b.get(thread.answer);
     let resume =
         |&to: &Block| Edge { to, args: b.function().blocks[to].params.iter().map(|_| answer).collect() };
-    b.dispatch(b.get(thread.cut), &[start].iter().chain(&resumes).map(resume).collect::<Vec<_>>());
+    b.dispatch(b.get(thread.place), &resumes.iter().map(resume).collect::<Vec<_>>());
 
     b.switch_to(meeting);
     b.set(round, b.add(b.get(round), 1));
@@ -121,24 +150,32 @@ pub fn schedule(function: &mut Function, spins: &[Spin], needs: Needs) -> Result
     let verdict = b.high(outcome);
     b.set(thread.answer, b.low(outcome));
     b.set(thread.is_free, b.eq(verdict, FREED));
-    b.jump_if(b.ne(verdict, FINISHED), header);
+    b.jump_if(b.ult(verdict, FINISHED), header);
     if needs.scans_warps {
-        b.if_then(b.ne(b.and(wait, 7), Wait::Exited as u32), || b.report(FaultKind::Deadlock, b.u64(0)));
+        b.if_then(b.ne(verdict, FINISHED), || {
+            b.if_then(b.ne(b.and(wait, 7), Wait::Exited as u32), || b.report(FaultKind::Deadlock, b.u64(0)));
+            b.leave(Terminator::Jump(end.into()));
+        });
     }
+    let onward = segment.after.iter().copied().chain(has_exit.then_some(end));
+    b.dispatch(b.get(thread.place), &onward.map(Edge::from).collect::<Vec<_>>());
+    b.switch_to(end);
     b.terminate(Terminator::Exit);
-    inline_library(function)
+    Ok(())
 }
 
-fn cut(function: &mut Function, spins: &[Spin]) -> Vec<Cut> {
+/// The blocks that resume join the segment.
+fn cut(function: &mut Function, segment: &mut Segment, spins: &[Spin]) -> Vec<Cut> {
     let mut cuts = Vec::new();
+    let inside = FxHashSet::from_iter(segment.blocks.iter().copied());
     for spin in spins {
-        for &latch in &spin.latches {
+        for &latch in spin.latches.iter().filter(|latch| inside.contains(latch)) {
             let Some(index) = function.successors(latch).position(|to| to == spin.header) else { continue };
             let resume = function.split_edge(latch, index);
             cuts.push(Cut { block: function.split_edge(latch, index), inst: None, resume });
         }
     }
-    for mut block in reverse_postorder(function) {
+    for mut block in segment.blocks.clone() {
         while let Some(index) =
             function.blocks[block].insts.iter().position(|&inst| function.op(inst).synchronises())
         {
@@ -156,6 +193,7 @@ fn cut(function: &mut Function, spins: &[Spin]) -> Vec<Cut> {
             block = resume;
         }
     }
+    segment.blocks.extend(cuts.iter().map(|cut| cut.resume));
     cuts
 }
 
@@ -195,6 +233,6 @@ fn pause(b: &Builder, cut: &Cut, number: u32, thread: &Thread, meeting: Block, n
     };
     let wait = if needs.scans_warps { b.or(b.shl(detail, 8), wait as u32) } else { b.u32(wait as u32) };
     thread.request.into_iter().zip([wait, members, value]).for_each(|(var, word)| b.set(var, word));
-    b.set(thread.cut, number);
+    b.set(thread.place, number);
     b.jump(meeting, &[]);
 }

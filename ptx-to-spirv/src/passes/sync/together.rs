@@ -2,7 +2,7 @@
 //!
 //! A warp's lanes are freed in one round from the kernel's start, from a barrier that they reach
 //! together, and from an operation that names them all. Until any of them pauses again, they run as they
-//! would in a kernel that isn't scheduled. This assumes that `hazards` has found nothing.
+//! would in a kernel that isn't scheduled. This holds only where `hazards` has found nothing.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
