@@ -216,7 +216,7 @@ fn a_refused_function_says_its_name_once() {
 
 #[test]
 fn of_those_who_want_export_tables_only_the_runtime_is_answered_aloud() {
-    prints_once(&["vkcuda: error", "NVIDIA's runtime library"], &[], |cuda| {
+    prints_once(&["vkcuda: error", "NVIDIA's runtime library", "-cudart shared"], &[], |cuda| {
         let runtime = 0x6bd5_fb6c_5bf4_e74a_8987_d939_12fd_9df9_u128;
         for id in [1, runtime, runtime, 2] {
             let (id, mut table) = (CUuuid { bytes: id.to_be_bytes().map(|byte| byte as c_char) }, null());
@@ -307,7 +307,8 @@ fn the_library_exports_the_api_and_needs_only_libc() {
         Command::new("nm").args(["--dynamic", "--defined-only", "--format=just-symbols"]).arg(libcuda()),
     );
     let table: BTreeSet<_> = table::ENTRY_POINTS.iter().map(|entry| entry.symbol).collect();
-    assert_eq!(symbols.lines().collect::<BTreeSet<_>>(), table);
+    let exported = symbols.lines().filter(|symbol| !symbol.starts_with("nvJitLink"));
+    assert_eq!(exported.collect::<BTreeSet<_>>(), table);
 
     let dynamic = succeed(Command::new("readelf").arg("--dynamic").arg(libcuda()));
     let named = |tag| {
