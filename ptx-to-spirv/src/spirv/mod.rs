@@ -18,6 +18,9 @@ use crate::ir::{Block, Construct, Function, Inst, Op, Terminator, Type, Value, V
 use crate::{KernelLayout, Options, Target};
 use declarations::Declarations;
 
+/// A driver may unroll the loops of a kernel up to this size.
+const MOST_OPERATIONS_TO_UNROLL: usize = 8000;
+
 /// What the writer must know beside the function.
 pub struct Interface<'a> {
     pub target: &'a Target,
@@ -38,6 +41,7 @@ struct Writer<'a> {
     read_in: SecondaryMap<Value, Word>,
     /// Whether workgroup memory is viewed at more than one type.
     aliases_shared: bool,
+    loop_control: spv::LoopControl,
 }
 
 /// Returns the module, and how many instructions its function has.
@@ -53,10 +57,19 @@ pub fn write(function: Verified, interface: &Interface) -> Result<(Vec<u32>, usi
         labels: SecondaryMap::new(),
         read_in: SecondaryMap::new(),
         aliases_shared: memory::aliases_shared(function, cfg.order()),
+        loop_control: loop_control(function),
     };
     writer.body(&cfg)?;
     let count = writer.blocks.iter().map(|block| block.instructions.len()).sum();
     Ok((writer.finish().assemble(), count))
+}
+
+/// The PTX's compiler has unrolled what it found worth it. In a large kernel, more costs minutes of compiling.
+fn loop_control(function: &Function) -> spv::LoopControl {
+    match function.size() {
+        ..=MOST_OPERATIONS_TO_UNROLL => spv::LoopControl::NONE,
+        _ => spv::LoopControl::DONT_UNROLL,
+    }
 }
 
 /// Each construct's blocks together, then its latch, then its merge, as drivers expect. The flag
@@ -135,7 +148,7 @@ impl Writer<'_> {
                 self.effect(spv::Op::SelectionMerge, [label(merge), spv::SelectionControl::NONE.into()]);
             }
             Some(Construct::Loop { merge, latch }) => {
-                self.effect(spv::Op::LoopMerge, [label(merge), label(latch), spv::LoopControl::NONE.into()]);
+                self.effect(spv::Op::LoopMerge, [label(merge), label(latch), self.loop_control.into()]);
             }
             None => {}
         }

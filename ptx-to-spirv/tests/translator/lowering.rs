@@ -1,7 +1,7 @@
 //! Ordinary kernels take the fast paths, and the others don't.
 
 use ptx_to_spirv::{Module, Options, Target, Translation};
-use rspirv::spirv::Op;
+use rspirv::spirv::{LoopControl, Op};
 
 use crate::{kernel, translate, wave};
 
@@ -92,6 +92,39 @@ fn a_large_callee_keeps_one_copy() {
     let callee = format!(".func (.reg .b32 x) heavy(.reg .b32 y) {{ mov.b32 x, y; {body} }}\n.entry");
     let calls = format!("call (%r1), heavy, (%r1); {STORE}").repeat(40);
     assert_eq!(count(&kernel(&calls).replace(".entry", &callee), Op::UMulExtended), 500);
+}
+
+#[test]
+fn values_bound_for_one_of_many_blocks_share_their_phis() {
+    const TARGETS: usize = 16;
+    let chain = |op: &str| {
+        let link = |target| {
+            let values: String =
+                (2..6).map(|r| format!("{op}.b32 %r{r}, %r1, {};", 8 * target + r)).collect();
+            format!("{values} setp.eq.u32 %p1, %r1, {target}; @%p1 bra to{target};")
+        };
+        (0..TARGETS).map(link).collect::<String>() + "bra done;"
+    };
+    let target =
+        |index| format!("to{index}: st.global.v4.u32 [%rd0+{}], {{%r2,%r3,%r4,%r5}}; bra done;", 16 * index);
+    let (first, second, targets) = (chain("or"), chain("xor"), (0..TARGETS).map(target).collect::<String>());
+    let body =
+        format!("setp.eq.u32 %p2, %r0, 0; @%p2 bra other; {first} other: {second} {targets} done: {STORE}");
+    // Four values and a label at each link. With variables of their own it would be over a thousand.
+    let phis = count(&kernel(&body), Op::Phi);
+    assert!(phis <= 2 * TARGETS * 5 + 16, "{phis}");
+}
+
+#[test]
+fn only_a_large_kernel_forbids_unrolling() {
+    let loop_control = |length| {
+        let body = "mul.lo.u32 %r1, %r1, %r1;".repeat(length);
+        let source = kernel(&format!("top: {body} {STORE} setp.lt.u32 %p1, %r1, %r0; @%p1 bra top;"));
+        let module = rspirv::dr::load_words(translate(&source, &wave(32)).spirv).unwrap();
+        let header = module.all_inst_iter().find(|inst| inst.class.opcode == Op::LoopMerge).unwrap();
+        header.operands[2].unwrap_loop_control()
+    };
+    assert_eq!([100, 10_000].map(loop_control), [LoopControl::NONE, LoopControl::DONT_UNROLL]);
 }
 
 #[test]
