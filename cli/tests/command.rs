@@ -149,6 +149,36 @@ fn compile_names_the_kernel_that_fails_and_goes_on() {
 }
 
 #[test]
+fn processes_share_the_cache_and_mend_it() {
+    let folder = tempdir().unwrap();
+    let translates = || {
+        let ran = run(compile(&folder, &["--kernel", "store"]).env("VKCUDA_LOG", "debug"));
+        assert!(ran.status.success(), "{}", ran.errors);
+        ran.errors.contains("translated `")
+    };
+    let mut racing = [(); 3].map(|()| compile(&folder, &["--kernel", "store"]));
+    std::thread::scope(|scope| racing.iter_mut().for_each(|command| drop(scope.spawn(|| succeed(command)))));
+    assert!(!translates());
+    for entry in fs::read_dir(folder.path().join("cache")).unwrap() {
+        fs::File::options().write(true).open(entry.unwrap().path()).unwrap().set_len(20).unwrap();
+    }
+    assert!(translates() && !translates());
+}
+
+#[test]
+fn compile_reads_a_compressed_file() {
+    let folder = tempdir().unwrap();
+    let mut command = compile(&folder, &["--target", "gfx803", "--kernel", "store"]);
+    // A zstd frame with a window of 1 KiB, and one block that is stored as it is.
+    let block = (MODULE.len() as u32) << 3 | 1;
+    let frame = [&[0x28, 0xb5, 0x2f, 0xfd, 0, 0], &block.to_le_bytes()[..3], MODULE.as_bytes()].concat();
+    fs::write(folder.path().join("module.ptx"), &frame).unwrap();
+    assert!(succeed(&mut command).ends_with("Compiled 1 of 1 kernels.\n"));
+    fs::write(folder.path().join("module.ptx"), &frame[..100]).unwrap();
+    assert!(run(&mut command).errors.contains("the module can't be read"));
+}
+
+#[test]
 fn compile_for_a_target_needs_no_driver_and_describes_its_output() {
     let folder = tempdir().unwrap();
     let read = |name| fs::read(folder.path().join(name)).unwrap();

@@ -41,6 +41,8 @@ pub struct Kernel {
     pub architecture: u32,
     /// It can reach [`LaunchInput::GridWorkspace`](crate::LaunchInput::GridWorkspace), as `grid.sync()` does.
     pub synchronizes_grid: bool,
+    /// The PTX instructions in it and in every function that it can reach, each counted once.
+    pub instructions: usize,
 }
 
 /// One parameter's place among a kernel's parameter bytes.
@@ -154,6 +156,7 @@ impl Module {
                 max_registers: definition.tuning.max_registers,
                 architecture: unit.sources[definition.source].architecture,
                 synchronizes_grid: reachable.iter().any(|&id| unit.functions[id].summary.synchronizes_grid),
+                instructions: unit.instructions(&reachable),
             });
         }
         Ok(Self { unit, identity: crate::stored::identify(sources), kernels, by_name })

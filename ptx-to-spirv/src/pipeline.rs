@@ -13,8 +13,8 @@ use crate::{KernelLayout, LaunchInput, Options, Statistics, Target, Translation}
 
 pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Options) -> Result<Translation> {
     let reachable = unit.reachable(kernel);
-    let ptx_instructions = reachable.iter().map(|&id| unit.functions[id].summary.instructions).sum();
-    let mut statistics = Statistics { ptx_instructions, ..Statistics::default() };
+    let mut statistics =
+        Statistics { ptx_instructions: unit.instructions(&reachable), ..Statistics::default() };
 
     // What is the same for every target.
     let mut program = Program::load(unit, kernel, |function| passes::settle_mode(function, target, options))?;

@@ -15,8 +15,6 @@ pub struct PipelineDescription<'a> {
     /// The 32-bit specialization constants, by id.
     pub constants: &'a [u32],
     pub full_subgroups: bool,
-    /// Keep what [`Pipeline::statistics`] tells.
-    pub statistics: bool,
     /// Where to look for the driver's work on it, and to keep that.
     pub cache: Option<&'a DiskCache>,
 }
@@ -32,7 +30,6 @@ pub struct Pipeline {
     device: Arc<Device>,
     pub(crate) raw: vk::Pipeline,
     pub(crate) label: String,
-    has_statistics: bool,
 }
 
 impl Pipeline {
@@ -65,9 +62,9 @@ impl Pipeline {
         if device.has(Features::SUBGROUP_SIZE_CONTROL) {
             stage = stage.push_next(&mut subgroup_size);
         }
-        let has_statistics = description.statistics && device.has(Features::PIPELINE_STATISTICS);
         let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(device.pipeline_layout);
-        if has_statistics {
+        // Always, since drivers key their caches on the flag: what `vkcuda compile` leaves must serve a launch.
+        if device.has(Features::PIPELINE_STATISTICS) {
             info.flags |= vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
         }
         let cache = stored.as_ref().map_or(vk::PipelineCache::null(), |stored| stored.raw);
@@ -81,12 +78,12 @@ impl Pipeline {
         };
         let raw = created?[0];
         stored.iter().for_each(StoredPipeline::save);
-        Ok(Self { device: device.clone(), raw, label: description.label.to_owned(), has_statistics })
+        Ok(Self { device: device.clone(), raw, label: description.label.to_owned() })
     }
 
-    /// Registers, spills, code size and the like. Empty unless they were asked for and the driver tells.
+    /// Registers, spills, code size and the like. Empty unless the driver tells.
     pub fn statistics(&self) -> Result<Vec<Statistic>> {
-        if !self.has_statistics {
+        if !self.device.has(Features::PIPELINE_STATISTICS) {
             return Ok(Vec::new());
         }
         let device = &self.device;

@@ -1,7 +1,9 @@
 //! `vkcuda compile`.
 
 mod output;
+mod progress;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::fs;
@@ -18,15 +20,17 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use ptx_to_spirv::{Kernel, LaunchShape, Target};
 use serde::Serialize;
 use vkcuda::internal::{
-    Compilation, Config, Context, Device, MAX_BLOCK, Module, PROFILES, Profile, Reported, image, likely_block,
+    COMPILER_STACK_BYTES, Compilation, Config, Context, Device, MAX_BLOCK, Module, PROFILES, Profile,
+    Reported, image, likely_block,
 };
 
 use self::output::Output;
+use self::progress::Progress;
 use crate::exit_code;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// PTX, a fatbin, or what cuLinkComplete made
+    /// PTX, a fatbin, or what cuLinkComplete made; as it is, or compressed with zstd
     file: PathBuf,
     /// Compile only this kernel; may be repeated
     #[arg(long, short, value_name = "NAME")]
@@ -111,26 +115,29 @@ fn select<'a>(source: &'a ptx_to_spirv::Module, names: &[String]) -> Result<Vec<
             source.kernels().iter().map(|kernel| kernel.name.escape_debug().to_string()).collect();
         bail!("the module has no kernel `{}`; it has: {}", name.escape_debug(), known.join(", "));
     }
-    Ok(source.kernels().iter().filter(|kernel| names.is_empty() || names.contains(&kernel.name)).collect())
+    let mut kernels: Vec<_> =
+        source.kernels().iter().filter(|kernel| names.is_empty() || names.contains(&kernel.name)).collect();
+    // A large one that started last would keep all other cores waiting.
+    kernels.sort_by_key(|kernel| Reverse(kernel.instructions));
+    Ok(kernels)
 }
 
 pub fn run(options: Options) -> Result<ExitCode> {
     let file = options.file.display();
     let bytes = fs::read(&options.file).with_context(|| format!("can't read {file}"))?;
-    let source =
-        Arc::new(image::parse(&bytes, Reported::get()?.architecture).with_context(|| file.to_string())?);
+    let architecture = Reported::get()?.architecture;
+    let parsed = image::decompress_file(bytes).and_then(|bytes| image::parse(&bytes, architecture));
+    let source = Arc::new(parsed.with_context(|| file.to_string())?);
     let kernels = select(&source, &options.kernel)?;
     let output = options.output.as_deref().map(|path| Output::new(path, kernels.len())).transpose()?;
     let compiler = Compiler::new(options.target.as_deref(), &source)?;
 
+    let progress = Progress::new(&kernels);
     let compile = |kernel| {
         let mut shape = LaunchShape::new(options.block.unwrap_or_else(|| likely_block(kernel)));
         shape.dynamic_shared_bytes = options.shared;
-        compiler.compile(&source, &kernel.name, &shape).map(|compilation| Compiled {
-            kernel,
-            shape,
-            compilation,
-        })
+        let compilation = progress.during(kernel, || compiler.compile(&source, &kernel.name, &shape))?;
+        anyhow::Ok(Compiled { kernel, shape, compilation })
     };
     let mut done = Vec::new();
     in_parallel(&kernels, options.jobs, compile, |result| {
@@ -138,13 +145,14 @@ pub fn run(options: Options) -> Result<ExitCode> {
             Ok(compiled) => {
                 let row = Row::new(&compiled);
                 let line = if options.json { serde_json::to_string(&row)? } else { row.to_string() };
-                writeln!(io::stdout(), "{line}")?;
+                progress.above(|| writeln!(io::stdout(), "{line}"))?;
                 done.push(compiled);
             }
-            Err(error) => eprintln!("vkcuda: error: {error:#}"),
+            Err(error) => progress.above(|| eprintln!("vkcuda: error: {error:#}")),
         }
         Ok(())
     })?;
+    drop(progress);
 
     if let Some(output) = output.filter(|_| !done.is_empty()) {
         done.sort_by_key(|compiled| &compiled.kernel.name);
@@ -169,7 +177,8 @@ fn in_parallel<Item: Copy + Sync, Outcome: Send>(
     thread::scope(|scope| {
         for sender in std::iter::repeat_n(sender, jobs.min(items.len())) {
             let (next, work) = (&next, &work);
-            scope.spawn(move || std::iter::from_fn(next).try_for_each(|item| sender.send(work(item)).ok()));
+            let work = move || std::iter::from_fn(next).try_for_each(|item| sender.send(work(item)).ok());
+            thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work)?;
         }
         outcomes.into_iter().try_for_each(take)
     })

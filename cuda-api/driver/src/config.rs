@@ -26,6 +26,8 @@ pub struct Config {
     pub dump_directory: Option<PathBuf>,
     /// From `VKCUDA_CACHE_DIR` and `CUDA_CACHE_MAXSIZE`. None with `CUDA_CACHE_DISABLE`, or no home.
     pub cache: Option<DiskCache>,
+    /// `VKCUDA_COMPILE_AHEAD`: how many threads may compile kernels before they are launched.
+    pub compile_ahead: Option<usize>,
     /// `CUDA_LAUNCH_BLOCKING`.
     pub launch_blocking: bool,
     /// `CUDA_VISIBLE_DEVICES`.
@@ -66,6 +68,7 @@ impl Config {
             check: text("VKCUDA_CHECK").map(|value| value != "0"),
             dump_directory: path_variable("VKCUDA_DUMP_DIR"),
             cache: cache(),
+            compile_ahead: count("VKCUDA_COMPILE_AHEAD")?,
             launch_blocking: is_on("CUDA_LAUNCH_BLOCKING"),
             // Here an empty value means something: no device.
             visible_devices: env::var_os("CUDA_VISIBLE_DEVICES")
@@ -92,6 +95,13 @@ pub(crate) fn path_variable(name: &str) -> Option<PathBuf> {
 
 fn text(name: &str) -> Option<String> {
     path_variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+fn count(name: &str) -> Result<Option<usize>> {
+    let parse = |value: String| {
+        value.parse().map_err(|_| Error::invalid(format!("{name} is {value:?}; it must be a whole number")))
+    };
+    text(name).map(parse).transpose()
 }
 
 fn is_on(name: &str) -> bool {

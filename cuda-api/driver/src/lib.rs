@@ -68,7 +68,8 @@ pub mod internal {
     pub use crate::device::{Device, Injection};
     pub use crate::event::Event;
     pub use crate::kernel::{
-        Compilation, Kernel, Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES, SharedVariables,
+        COMPILER_STACK_BYTES, Compilation, Kernel, Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES,
+        SharedVariables,
     };
     pub use crate::memory::{Allocation, MemoryKind, Pool, PoolUsage, virtual_memory};
     pub use crate::module::{Module, likely_block};
@@ -86,6 +87,6 @@ pub mod internal {
     }
 
     pub mod image {
-        pub use crate::image::{Format, embedded_fatbins, pack, parse, sources};
+        pub use crate::image::{Format, decompress_file, embedded_fatbins, pack, parse, sources};
     }
 }

@@ -183,6 +183,11 @@ impl Unit {
         found
     }
 
+    /// The PTX instructions in these functions.
+    pub fn instructions(&self, functions: &[FunctionId]) -> usize {
+        functions.iter().map(|&id| self.functions[id].summary.instructions).sum()
+    }
+
     /// Lays out the shared variables that these functions name.
     pub fn shared_layout(&self, functions: &[FunctionId]) -> Result<SharedLayout> {
         let mut used: Vec<SharedId> =

@@ -1,7 +1,6 @@
 //! Fatbins: a header, then entries that each hold the module for one architecture.
 
 use std::borrow::Cow;
-use std::io::Read;
 
 use super::{Fields, bounded, damaged, no_ptx, text};
 use crate::Result;
@@ -72,15 +71,11 @@ impl<'a> Entry<'a> {
             return Ok(text(self.payload.0).into());
         }
         let (packed, limit) = (self.payload.bytes(0, self.compressed_bytes)?, bounded(self.unpacked_bytes)?);
-        let mut unpacked = Vec::new();
-        if self.flags & FLAG_LZ4 != 0 {
-            unpacked = lz4_flex::block::decompress(packed, limit).map_err(damaged)?;
+        let mut unpacked = if self.flags & FLAG_LZ4 != 0 {
+            lz4_flex::block::decompress(packed, limit).map_err(damaged)?
         } else {
-            let decoder = ruzstd::decoding::StreamingDecoder::new(packed).map_err(damaged)?;
-            if decoder.take(limit as u64 + 1).read_to_end(&mut unpacked).map_err(damaged)? > limit {
-                return Err(damaged("it unpacks to more than it says"));
-            }
-        }
+            super::unpack_zstd(packed, limit)?
+        };
         unpacked.truncate(memchr::memchr(0, &unpacked).unwrap_or(unpacked.len()));
         Ok(unpacked.into())
     }

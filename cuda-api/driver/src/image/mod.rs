@@ -4,6 +4,7 @@ mod fatbin;
 mod linked;
 
 use std::borrow::Cow;
+use std::io::Read;
 
 pub use fatbin::embedded_fatbins;
 pub use linked::pack;
@@ -12,6 +13,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The most PTX that one image may unpack to.
 const MAX_PTX_BYTES: u64 = 512 << 20;
+const ZSTD_MAGIC: [u8; 4] = 0xfd2f_b528_u32.to_le_bytes();
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// What an image's first bytes say that it is.
@@ -75,6 +77,20 @@ pub fn sources(image: &[u8], architecture: u32) -> Result<Vec<Cow<'_, [u8]>>> {
 pub fn parse(image: &[u8], architecture: u32) -> Result<ptx_to_spirv::Module> {
     let sources = sources(image, architecture)?;
     Ok(ptx_to_spirv::Module::link(&sources.iter().map(AsRef::as_ref).collect::<Vec<_>>())?)
+}
+
+/// The image in a file that may be compressed with zstd, as programs ship them. CUDA itself takes no such file.
+pub fn decompress_file(file: Vec<u8>) -> Result<Vec<u8>> {
+    if file.starts_with(&ZSTD_MAGIC) { unpack_zstd(&file, MAX_PTX_BYTES as usize) } else { Ok(file) }
+}
+
+fn unpack_zstd(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
+    let (decoder, mut unpacked) =
+        (ruzstd::decoding::StreamingDecoder::new(packed).map_err(damaged)?, Vec::new());
+    if decoder.take(limit as u64 + 1).read_to_end(&mut unpacked).map_err(damaged)? > limit {
+        return Err(damaged(format_args!("it unpacks to more than {limit} bytes")));
+    }
+    Ok(unpacked)
 }
 
 /// Without a byte order mark, and up to the first NUL.

@@ -8,11 +8,11 @@ mod probe;
 mod probe_matrices;
 mod program;
 mod variables;
+mod waiting;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock};
@@ -29,12 +29,13 @@ use self::pace::Pace;
 pub(crate) use self::probe::probe;
 pub(crate) use self::program::Program;
 pub use self::variables::SharedVariables;
+pub use self::waiting::COMPILER_STACK_BYTES;
+use self::waiting::Waiting;
+#[cfg(unix)]
+pub(crate) use self::waiting::finish_compiling_ahead;
 use crate::check::{Permit, Signature};
 use crate::gpu::{Gpu, Storage};
 use crate::{Error, ErrorKind, Result};
-
-/// How long a compilation may take before we say what is going on.
-const SILENT_TIME: Duration = Duration::from_secs(2);
 
 /// A handle to a kernel of a loaded module.
 #[derive(Clone)]
@@ -91,7 +92,9 @@ pub struct Compilation {
 
 impl Kernel {
     pub(crate) fn new(program: &Arc<Program>, index: usize) -> Self {
-        Self::with_target(program, index, None)
+        let kernel = Self::with_target(program, index, None);
+        program.upcoming.push(&kernel);
+        kernel
     }
 
     fn with_target(program: &Arc<Program>, index: usize, target: Option<Target>) -> Self {
@@ -112,11 +115,11 @@ impl Kernel {
     /// Translates and compiles it as a launch of this shape would, without running it.
     pub fn compile(&self, block: [u32; 3], dynamic_shared_bytes: u32) -> Result<Compilation> {
         self.check_block(block, dynamic_shared_bytes)?;
-        let start = Instant::now();
+        let (_waiting, start) = (Waiting::begin(self, None), Instant::now());
         let (_, translation, specialization) =
             self.translate_to_fit(&mut self.0.compiler.lock(), self.shape(block, dynamic_shared_bytes))?;
         let translating = start.elapsed();
-        let driver_statistics = self.build_pipeline(&translation, &specialization, true)?.statistics()?;
+        let driver_statistics = self.build_pipeline(&translation, &specialization)?.statistics()?;
         Ok(Compilation {
             translation,
             translating,
@@ -154,16 +157,23 @@ impl Kernel {
             return Ok(executable.clone());
         }
         self.check_block(block, dynamic_shared_bytes)?;
-        let mut compiler = self.0.compiler.lock();
-        let (options, translation, specialization) = self.translate_to_fit(&mut compiler, shape)?;
+        log::debug!("the program needs `{}` for blocks of {block:?}", self.name());
+        let _waiting = Waiting::begin(self, Some(shape));
+        let executable = self.executable_for(&mut self.0.compiler.lock(), shape)?;
+        self.0.by_shape.write().insert(shape, executable.clone());
+        Ok(executable)
+    }
+
+    fn executable_for(&self, compiler: &mut Compiler, shape: Shape) -> Result<Arc<Executable>> {
+        let (options, translation, specialization) = self.translate_to_fit(compiler, shape)?;
         let key = (options, specialization);
         let executable = match compiler.executables.get(&key) {
             Some(executable) => executable.clone(),
             None => Arc::new(Executable {
-                pipeline: Arc::new(self.build_pipeline(&translation, &specialization, false)?),
+                pipeline: Arc::new(self.build_pipeline(&translation, &specialization)?),
                 layout: translation.layout.clone(),
                 scratch_bytes_per_block: specialization.scratch_bytes_per_block(),
-                pace: Pace::new(self.gpu().device, block.iter().product()),
+                pace: Pace::new(self.gpu().device, shape.block.iter().product()),
                 data_pointer: self.0.program.variables.base(false),
                 managed_pointer: self.0.program.variables.base(true),
                 _data: self.0.program.variables.storage(),
@@ -173,7 +183,6 @@ impl Kernel {
             }),
         };
         compiler.executables.insert(key, executable.clone());
-        self.0.by_shape.write().insert(shape, executable.clone());
         Ok(executable)
     }
 
@@ -223,9 +232,7 @@ impl Kernel {
             Some(translation) => translation,
             None => {
                 let start = Instant::now();
-                let translation = self.announce_if_slow("translating", || {
-                    source.translate(&self.info().name, target, options)
-                })?;
+                let translation = source.translate(&self.info().name, target, options)?;
                 log::debug!(
                     "translated `{}` in {:.1?}: {:?}",
                     self.name(),
@@ -244,45 +251,25 @@ impl Kernel {
         Ok(Arc::new(translation))
     }
 
-    fn build_pipeline(
-        &self,
-        translation: &Translation,
-        specialization: &Specialization,
-        statistics: bool,
-    ) -> Result<Pipeline> {
+    fn build_pipeline(&self, translation: &Translation, specialization: &Specialization) -> Result<Pipeline> {
         let description = PipelineDescription {
             label: &self.info().name,
             spirv: &translation.spirv,
             constants: specialization.constants(),
             full_subgroups: translation.layout.requires_full_subgroups(),
-            statistics,
             cache: self.gpu().device.config.cache.as_ref(),
         };
         let start = Instant::now();
         // SAFETY: the translator made the code for this device's target, and the specialization fits it.
-        let build = || unsafe { Pipeline::new(&self.gpu().vulkan, &description) };
-        let pipeline =
-            self.announce_if_slow("the Vulkan driver is compiling", build).map_err(|error| match error {
-                vk_backend::Error::Call { .. } => {
-                    Error::new(ErrorKind::CompilationFailed, format!("kernel `{}`: {error}", self.name()))
-                }
-                _ => error.into(),
-            })?;
+        let built = unsafe { Pipeline::new(&self.gpu().vulkan, &description) };
+        let pipeline = built.map_err(|error| match error {
+            vk_backend::Error::Call { .. } => {
+                Error::new(ErrorKind::CompilationFailed, format!("kernel `{}`: {error}", self.name()))
+            }
+            _ => error.into(),
+        })?;
         log::debug!("the Vulkan driver compiled `{}` in {:.1?}", self.name(), start.elapsed());
         Ok(pipeline)
-    }
-
-    /// Tells the user why nothing seems to happen.
-    fn announce_if_slow<T>(&self, activity: &str, work: impl FnOnce() -> T) -> T {
-        let (_working, done) = mpsc::channel::<()>();
-        let message = format!("{activity} kernel `{}`, which may take a while", self.name());
-        let announce = move || {
-            if done.recv_timeout(SILENT_TIME) == Err(RecvTimeoutError::Timeout) {
-                log::warn!("{message}");
-            }
-        };
-        std::thread::Builder::new().name("vkcuda-notice".into()).spawn(announce).ok();
-        work()
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::variables::{SharedVariables, Variables};
+use super::waiting::Upcoming;
 use crate::Result;
 use crate::context::{Context, Core};
 
@@ -10,6 +11,7 @@ pub(crate) struct Program {
     pub source: Arc<ptx_to_spirv::Module>,
     pub variables: Variables,
     pub(super) core: Arc<Core>,
+    pub(super) upcoming: Upcoming,
 }
 
 impl Program {
@@ -24,6 +26,6 @@ impl Program {
     ) -> Result<Arc<Self>> {
         context.check()?;
         let variables = Variables::new(context, source.data(), shared)?;
-        Ok(Arc::new(Self { source, variables, core: context.core().clone() }))
+        Ok(Arc::new(Self { source, variables, core: context.core().clone(), upcoming: Upcoming::default() }))
     }
 }

@@ -34,6 +34,7 @@ pub(crate) fn watch_process() {
     /// Stops the devices' work, before the Vulkan drivers' own exit handlers pull the ground from under it.
     extern "C" fn at_exit() {
         if !is_forked() && !EXITING.swap(true, Ordering::Relaxed) {
+            crate::kernel::finish_compiling_ahead();
             device::found_so_far().for_each(|device| device.if_open(|gpu| gpu.scheduler.shut_down()));
         }
     }
