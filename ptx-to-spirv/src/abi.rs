@@ -34,7 +34,14 @@ pub struct Services {
     /// It is built as the address table is, by [`PERMIT_LEVEL_SHIFTS`] and [`PERMIT_LEVEL_BITS`]. A leaf entry
     /// tells which bytes of its granule kernels may use: the first in its low half, and how many in its high.
     pub permits: u64,
+    /// Device address of the device's [`LOCKS`], if it has no 64-bit atomics.
+    pub locks: u64,
 }
+
+/// How many locks stand in for 64-bit atomics: one for each place that a page has. A free one is zero.
+pub const LOCKS: u32 = 512;
+/// Each lock is a word in a cache line of its own.
+pub const LOCK_BYTES: u32 = 64;
 
 /// Where each level of the address table takes its index from, root first.
 pub const TABLE_LEVEL_SHIFTS: [u32; 3] = [36, 24, 12];

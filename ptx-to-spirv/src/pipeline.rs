@@ -35,7 +35,7 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     let options = &options;
     let lower_operations = |function: &mut Function| {
         passes::lower_strict_atomics(function, options);
-        passes::lower_atomics(function, target, options)?;
+        passes::lower_atomics(function, target, options);
         passes::lower_dot_product(function, target);
         passes::lower_float(function, target, options)?;
         passes::clean_up(function);

@@ -73,6 +73,7 @@ fn emulated(target: &Target, capabilities: &Capabilities) -> Vec<&'static str> {
         (target.buffer_f32_atomic_add, "single-precision atomic add in global memory"),
         (target.buffer_f64_atomic_add, "double-precision atomic add in global memory"),
         (target.shared_f32_atomic_add && target.shared_f64_atomic_add, "float atomic add in shared memory"),
+        (target.buffer_int64_atomics, "64-bit atomics in global memory"),
         (target.shared_int64_atomics, "64-bit atomics in shared memory"),
         (target.integer_dot_product, "integer dot products"),
         (target.explicit_shared_layout, "shared memory accesses of other widths than 32 bits"),
@@ -87,7 +88,6 @@ fn missing(target: &Target, capabilities: &Capabilities) -> Vec<&'static str> {
     let has = |feature| capabilities.features.contains(feature);
     lacking(&[
         (target.denorm_preserve_f32, "single-precision subnormals (VKCUDA_FP=strict keeps them)"),
-        (target.buffer_int64_atomics, "64-bit atomics in global memory"),
         (has(Features::HOST_IMPORT), "registering host memory"),
         (has(Features::SPARSE_BUFFERS), "virtual memory management"),
         (has(Features::TIMESTAMPS), "timing with events"),

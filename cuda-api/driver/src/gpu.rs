@@ -12,7 +12,7 @@ use crate::context::MemoryInfo;
 use crate::device::Device;
 use crate::kernel::{Cooperation, Workspace};
 use crate::memory::Retired;
-use crate::services::Displaced;
+use crate::services::{Displaced, Locks};
 use crate::{Error, ErrorKind, Result};
 
 /// What CUDA's allocations are aligned to in practice; it promises half of it.
@@ -29,6 +29,7 @@ pub(crate) struct Gpu {
     pub addresses: AddressSpace,
     pub timestamps: Arc<Timestamps>,
     pub displaced: Displaced,
+    pub locks: Locks,
     pub retired: Retired,
     pub cooperation: Cooperation,
     /// In checked mode only.
@@ -55,6 +56,7 @@ impl Gpu {
             addresses: AddressSpace::new(&vulkan)?,
             timestamps: Timestamps::new(&vulkan),
             displaced: Displaced::default(),
+            locks: Locks::default(),
             retired: Retired::default(),
             cooperation: Cooperation::default(),
             permits: device.is_checked().then(Arc::default),

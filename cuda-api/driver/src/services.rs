@@ -1,4 +1,4 @@
-//! The memory through which kernels and the driver talk: fault reports and the address table.
+//! The memory through which kernels and the driver talk: fault reports, locks and the address table.
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use ptx_to_spirv::abi::{self, Fault};
+use vk_backend::Features;
 use vkcuda_memory::{AddressTable, RangeMap, TableNode, TableShape};
 
 use crate::gpu::{self, Gpu, Storage};
@@ -29,8 +30,9 @@ impl Services {
             Arc::new(Self { block: gpu.settings_storage(size_of::<abi::Services>() as u64)?, fault });
 
         let (fault, permits) = (gpu::device_address(&services.fault), gpu.permits_address()?);
+        let locks = gpu.locks.device_address(gpu)?;
         let mut state = gpu.displaced.state.lock();
-        let contents = abi::Services { fault, permits, ..state.description() };
+        let contents = abi::Services { fault, permits, locks, ..state.description() };
         gpu.write_now(&services.block, 0, bytemuck::bytes_of(&contents))?;
         state.readers.retain(|reader| reader.strong_count() > 0);
         state.readers.push(Arc::downgrade(&services));
@@ -52,6 +54,23 @@ impl Services {
         // That kernel is still running, on another stream than was waited for.
         gpu.scheduler.settle();
         read()
+    }
+}
+
+/// What all of a device's kernels take turns by, where it has no 64-bit atomics.
+#[derive(Default)]
+pub(crate) struct Locks(Mutex<Option<Storage>>);
+
+impl Locks {
+    fn device_address(&self, gpu: &Gpu) -> Result<u64> {
+        const BYTES: usize = (abi::LOCKS * abi::LOCK_BYTES) as usize;
+        let mut locks = self.0.lock();
+        if locks.is_none() && !gpu.vulkan.has(Features::BUFFER_INT64_ATOMICS) {
+            let storage = gpu.device_storage(BYTES as u64)?;
+            gpu.write_now(&storage, 0, &[0; BYTES])?;
+            *locks = Some(storage);
+        }
+        Ok(locks.as_ref().map_or(0, gpu::device_address))
     }
 }
 

@@ -8,6 +8,7 @@ mod benchmarks;
 mod calls;
 mod control;
 mod examples;
+mod fallbacks;
 mod graphs;
 mod heap;
 mod matrices;
@@ -31,6 +32,7 @@ pub const GROUPS: &[Group] = groups![
     calls,
     control,
     examples,
+    fallbacks,
     graphs,
     heap,
     matrices,

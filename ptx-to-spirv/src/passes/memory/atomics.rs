@@ -1,7 +1,6 @@
 //! Settles each access's space, and replaces the atomics that the target lacks there.
 
 use crate::abi::{LOCAL_WINDOW, SHARED_WINDOW};
-use crate::error::{Error, Result};
 use crate::ir::*;
 use crate::{Options, Target};
 
@@ -27,8 +26,7 @@ pub fn needs_shared_in_scratch(op: Op, target: &Target) -> bool {
     is_wide && !(target.explicit_shared_layout && target.shared_int64_atomics)
 }
 
-pub fn lower_atomics(function: &mut Function, target: &Target, options: &Options) -> Result<()> {
-    let mut refusal = None;
+pub fn lower_atomics(function: &mut Function, target: &Target, options: &Options) {
     rewrite(function, |b, _, inst| {
         let Op::Atomic(op, access) = inst.op else { return None };
         let (address, operands) = (inst.args[0], &inst.args[1..]);
@@ -42,20 +40,19 @@ pub fn lower_atomics(function: &mut Function, target: &Target, options: &Options
             (Type::F32, true) => target.shared_f32_atomic_add && target.explicit_shared_layout,
             (Type::F64, true) => target.shared_f64_atomic_add && target.float64,
             (Type::F32, false) => target.buffer_f32_atomic_add,
-            (Type::F64, false) => target.buffer_f64_atomic_add && target.float64,
+            // It would take no notice of the locks that stand in for the other wide atomics.
+            (Type::F64, false) => {
+                target.buffer_f64_atomic_add && target.float64 && target.buffer_int64_atomics
+            }
             _ => false,
         };
-        if !is_native && access.bytes == 8 && !in_workgroup && !target.buffer_int64_atomics {
-            refusal.get_or_insert(Error::unsupported("this device has no 64-bit atomics").at(b.position()));
-        }
         let add = |old| b.bits(combine(b, op, b.bitcast(old, inst.ty), operands));
         (inst.ty.is_float() && !is_native).then(|| b.bitcast(b.atomic_update(access, address, add), inst.ty))
     });
-    refusal.map_or(Ok(()), Err)
 }
 
 /// What an atomic operation leaves in memory.
-fn combine(b: &Builder, op: AtomicOp, old: Value, operands: &[Value]) -> Value {
+pub(super) fn combine(b: &Builder, op: AtomicOp, old: Value, operands: &[Value]) -> Value {
     let op = match op {
         AtomicOp::Exchange => return operands[0],
         AtomicOp::CompareExchange => return b.select(b.eq(old, operands[0]), operands[1], old),

@@ -4,6 +4,7 @@ mod access;
 mod atomics;
 mod frames;
 mod global;
+mod locks;
 
 use crate::analysis::reverse_postorder;
 use crate::ir::*;
@@ -92,6 +93,9 @@ pub fn can_push_parameters(function: &Function, bytes: u32, target: &Target) -> 
 
 /// Leaves only `Device`, `Shared` and `Local` accesses, in forms that the target has.
 pub fn lower_memory(function: &mut Function, target: &Target, options: &Options, push_parameters: bool) {
+    if !target.buffer_int64_atomics {
+        locks::lock_wide_atomics(function, options);
+    }
     let lowering = access::Lowering { target, options, push_parameters };
     rewrite(function, |b, _, inst| match inst.op {
         Op::ToGeneric(space) => Some(access::generic_pointer(b, space, inst.args[0])),
