@@ -59,7 +59,9 @@ impl Pipeline {
         if description.full_subgroups {
             stage.flags |= vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS;
         }
-        if device.has(Features::SUBGROUP_SIZE_CONTROL) {
+        // Left to itself, Intel's compiler narrows the subgroups of a kernel that would spill at 32 lanes.
+        let may_narrow = !description.full_subgroups && device.capabilities().subgroup_sizes[0] < 32;
+        if device.has(Features::SUBGROUP_SIZE_CONTROL) && !may_narrow {
             stage = stage.push_next(&mut subgroup_size);
         }
         let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(device.pipeline_layout);

@@ -44,16 +44,15 @@ const RDNA3: Features =
     features!(LOW_ADDRESSES | MMA_LAYOUTS | BUFFER_F64_ATOMIC_ADD | SHARED_F64_ATOMIC_ADD);
 const RDNA2: Features = RDNA3.union(features!(BUFFER_F32_ATOMIC_ADD | COOPERATIVE_MATRICES));
 const RDNA1: Features = RDNA2.union(features!(FUSED_FMA_F32));
-const POLARIS: Features = RDNA1.union(features!(FLOAT16)).difference(Features::LOW_ADDRESSES);
+const POLARIS: Features =
+    RDNA1.union(features!(FLOAT16 | DENORM_PRESERVE_F16)).difference(Features::LOW_ADDRESSES);
 
 const ANV: Profile = Profile { workgroup_memory_bytes: 48 << 10, allocation_bytes: 2 << 30, ..EVERYTHING };
-/// No Intel GPU has run the probe, so `Fma` is taken to be split.
+/// ANV makes one `mad` of an `Fma`, so it is taken to be fused. No Intel GPU has run the probe.
 const XE2: Features = features!(
     DEVICE_CLOCK
         | COOPERATIVE_MATRICES
         | MMA_LAYOUTS
-        | FUSED_FMA_F32
-        | FUSED_FMA_F64
         | SHARED_INT64_ATOMICS
         | SHARED_F32_ATOMIC_ADD
         | SHARED_F64_ATOMIC_ADD
@@ -146,7 +145,7 @@ impl Profile {
     }
 
     /// Takes from a device everything that this GPU lacks.
-    pub(crate) fn restrict(&self, device: &mut Capabilities) {
+    pub fn restrict(&self, device: &mut Capabilities) {
         device.features -= self.lacks;
         let [least, most] = device.subgroup_sizes;
         if (least..=most).contains(&self.subgroup_size) {

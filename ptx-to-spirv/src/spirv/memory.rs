@@ -17,6 +17,15 @@ pub fn aliases_shared(function: &Function, blocks: &[Block]) -> bool {
     })
 }
 
+/// RADV keeps an array of up to 64 words in registers, with a tree of branches for each access. Past a
+/// few words, memory is quicker and much smaller, and it is what NVIDIA's compiler chooses.
+fn local_words(bytes: u32) -> u32 {
+    match bytes.div_ceil(4) {
+        few @ ..=16 => few.max(1),
+        words => words.max(65),
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn access(&mut self, inst: &Inst, args: &[Word], types: &[Type]) -> Result<Word> {
         let access = inst.op.access().ok_or(not_lowered(inst.op))?;
@@ -183,7 +192,7 @@ impl Writer<'_> {
     }
 
     fn local_pointer(&mut self, index: Word) -> Word {
-        let (word, words) = (self.module.ty(Type::I32), self.interface.local_bytes.div_ceil(4).max(1));
+        let (word, words) = (self.module.ty(Type::I32), local_words(self.interface.local_bytes));
         let variable = self.module.once(Key::LocalMemory, |module| {
             let length = module.u32(words);
             let array = module.declare(spv::Op::TypeArray, None, ids(&[word, length]));

@@ -178,14 +178,15 @@ impl Lowering<'_, '_> {
     fn fma_in_doubles(self, args: [Value; 3]) -> Value {
         let b = self.b;
         let [x, y, z] = args.map(|arg| self.native_as(Convert, Type::F64, &[arg]));
-        let product = self.native(Mul, &[x, y]);
+        let product = || self.native(Mul, &[x, y]);
         if b.as_constant(args[2]) == Some(0) {
-            return self.plus_zero(product);
+            return self.plus_zero(product());
         }
-        let sum = self.native(Add, &[product, z]);
+        // The product is exact, so this rounds once whether or not the device fuses it.
+        let sum = self.native(Fma, &[x, y, z]);
         // Only a sum on an `F32`, or halfway between two, can have lost something that matters.
         let valid = b.ne(b.and(b.low(b.bits(sum)), 0x0fff_ffff), 0);
-        self.otherwise(Attempt { result: sum, valid }, || self.directed_sum(product, z, Rounding::Odd))
+        self.otherwise(Attempt { result: sum, valid }, || self.directed_sum(product(), z, Rounding::Odd))
     }
 
     /// Whether a saturated number is scaled and added to a much larger constant, as `expf` does to find
