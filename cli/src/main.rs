@@ -11,6 +11,7 @@ mod run;
 mod toolchain;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -33,6 +34,12 @@ enum Command {
     Demo(demo::Options),
     /// Print a shell's completion script
     Completions { shell: Shell },
+    /// Runs cases for `doctor --full`
+    #[command(hide = true)]
+    Worker {
+        #[arg(long)]
+        library: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -44,6 +51,9 @@ fn main() -> ExitCode {
         Command::Cache(options) => cache::run(options),
         Command::Demo(options) => demo::run(options),
         Command::Completions { shell } => print_completions(shell),
+        Command::Worker { library } => {
+            conformance::runner::serve(&library, &conformance::cases::all()).map(|()| ExitCode::SUCCESS)
+        }
     });
     outcome.unwrap_or_else(|error| {
         // Whoever closed the pipe has seen enough.

@@ -118,6 +118,28 @@ fn doctor_ends_with_a_kernel() {
     );
 }
 
+#[test]
+fn the_full_doctor_tests_for_as_long_as_it_is_told_and_writes_a_report() {
+    let folder = tempdir().unwrap();
+    let mut doctor = vkcuda(&["doctor", "--full", "--seconds", "10", "--json"]);
+    // The user's choice of arithmetic must not make the cases fail.
+    let printed = succeed(doctor.current_dir(&folder).env("VKCUDA_FP", "fast"));
+    let tally = &serde_json::from_str::<Value>(&printed).unwrap()["self_test"]["devices"][0];
+    assert!(tally["passed"].as_u64() > Some(0) && tally["failed"] == json!([]), "{printed}");
+    let report = fs::read_to_string(folder.path().join("vkcuda-report.txt")).unwrap();
+    for part in ["Driver:", "VKCUDA_FP=\"fast\"", "fused_fma_f32", "ok     kernels.", "NVIDIA's answers"] {
+        assert!(report.contains(part), "{part} is not in:\n{report}");
+    }
+}
+
+#[test]
+fn the_full_doctor_writes_a_report_when_there_is_no_device() {
+    let folder = tempdir().unwrap();
+    let ran = run(vkcuda(&["doctor", "--full", "--report", "bug.txt"]).current_dir(&folder).envs(NO_DRIVER));
+    assert!(!ran.status.success() && ran.out.ends_with("The report is in bug.txt.\n"), "{}", ran.out);
+    assert!(fs::read_to_string(folder.path().join("bug.txt")).unwrap().contains("No device can run kernels"));
+}
+
 fn compile(folder: &TempDir, arguments: &[&str]) -> Command {
     fs::write(folder.path().join("module.ptx"), MODULE).unwrap();
     let mut command = vkcuda(&["compile", "module.ptx"]);

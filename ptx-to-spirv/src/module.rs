@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, KernelLayout, Options, Target, pipeline};
 
 /// Parsed and linked PTX. Kernels are translated one at a time, on demand, from any thread.
 pub struct Module {
-    unit: Unit,
+    pub(crate) unit: Unit,
     pub(crate) identity: u128,
     kernels: Vec<Kernel>,
     /// Each kernel's place in `kernels`, and its function.

@@ -14,6 +14,11 @@ pub fn identity(module: &Module) -> u128 {
     module.identity
 }
 
+/// The PTX that a module was made from.
+pub fn sources(module: &Module) -> Vec<&[u8]> {
+    module.unit.sources.iter().map(|source| source.text.as_bytes()).collect()
+}
+
 pub(crate) fn identify(sources: &[&[u8]]) -> u128 {
     let mut hasher = Xxh3::new();
     (env!("SOURCE_FINGERPRINT"), sources).hash(&mut hasher);

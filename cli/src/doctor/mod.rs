@@ -1,17 +1,20 @@
 //! `vkcuda doctor`.
 
 mod device;
+mod full;
 pub mod problem;
 
 use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::Result;
 use serde::Serialize;
 use vkcuda::internal::{Device, Reported};
 
 use self::device::DeviceReport;
+use self::full::SelfTest;
 use self::problem::Problem;
 use crate::{exit_code, platform, run};
 
@@ -20,6 +23,8 @@ pub struct Options {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    self_test: full::Options,
 }
 
 /// Its JSON form only ever gains fields.
@@ -32,6 +37,8 @@ struct Report {
     devices: Vec<DeviceReport>,
     rejected: Vec<Rejected>,
     problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    self_test: Option<SelfTest>,
 }
 
 #[derive(Serialize)]
@@ -41,9 +48,16 @@ struct Rejected {
 }
 
 pub fn run(options: Options) -> Result<ExitCode> {
+    let start = Instant::now();
     let mut report = Report { version: env!("CARGO_PKG_VERSION"), ..Report::default() };
     report.examine_libraries();
     report.examine_devices();
+    if options.self_test.full {
+        let library = run::find_library().ok();
+        let test = SelfTest::run(&options.self_test, start, library.as_deref(), &report)?;
+        report.ok &= test.passed();
+        report.self_test = Some(test);
+    }
     if options.json {
         writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&report)?)?;
     } else {
@@ -97,6 +111,6 @@ impl fmt::Display for Report {
         if self.devices.is_empty() {
             writeln!(f, "No device can run kernels.")?;
         }
-        Ok(())
+        self.self_test.iter().try_for_each(|test| write!(f, "{test}"))
     }
 }

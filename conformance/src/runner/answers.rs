@@ -14,7 +14,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use super::observation::Observation;
+use super::observation::{Observation, differences};
 
 const ORIGIN: &str = "# Recorded on ";
 
@@ -47,7 +47,15 @@ impl Answers {
             .with_context(|| format!("can't write {}", path.display()))
     }
 
-    fn parse(text: &str) -> Result<Self> {
+    /// How what a case observed differs from its answer.
+    pub fn differences(&self, case: &str, observations: &[Observation]) -> Vec<String> {
+        match self.cases.get(case) {
+            Some(recorded) => differences(recorded, observations),
+            None => vec!["it has no recorded answer: see docs/testing.md".to_owned()],
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
         let mut answers = Self::default();
         let mut case = None;
         for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.is_empty()) {

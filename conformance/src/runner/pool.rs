@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Mutex, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Case;
 use super::observation::Observation;
@@ -23,6 +23,16 @@ pub struct PoolOptions {
     pub timeout: u64,
     #[arg(skip)]
     pub environment: Vec<(String, String)>,
+    /// When to stop, whether or not every case has run.
+    #[arg(skip)]
+    pub deadline: Option<Instant>,
+}
+
+impl PoolOptions {
+    fn time_left(&self) -> Duration {
+        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        left.unwrap_or(Duration::MAX).min(Duration::from_secs(self.timeout))
+    }
 }
 
 /// What came of running a case, before any comparison.
@@ -33,6 +43,7 @@ pub struct Outcome {
     pub faults: Vec<String>,
     /// The symbols that it called, each with `true` if a call succeeded, and with `false` if one failed.
     pub calls: Vec<(String, bool)>,
+    pub timed_out: bool,
     pub stdout: String,
     pub stderr: String,
     pub duration: Duration,
@@ -58,10 +69,9 @@ pub fn run_cases(cases: &[Case], options: &PoolOptions, mut report: impl FnMut(&
 }
 
 fn work<'a>(options: &PoolOptions, next: impl Fn() -> Option<&'a Case>, report: impl Fn(&'a Case, Outcome)) {
-    let timeout = Duration::from_secs(options.timeout);
     let mut idle = None;
     let mut upcoming = next();
-    while let Some(case) = upcoming {
+    while let Some(case) = upcoming.filter(|_| !options.time_left().is_zero()) {
         let start = || Worker::start(&options.library, options.environment.iter().chain(&case.environment));
         let mut worker = match idle.take().map_or_else(start, Ok) {
             Ok(worker) => worker,
@@ -71,7 +81,7 @@ fn work<'a>(options: &PoolOptions, next: impl Fn() -> Option<&'a Case>, report: 
                 continue;
             }
         };
-        let mut outcome = worker.run(case, timeout);
+        let mut outcome = worker.run(case, options.time_left());
         upcoming = next();
         if outcome.faults.is_empty() {
             let can_follow =
@@ -79,7 +89,8 @@ fn work<'a>(options: &PoolOptions, next: impl Fn() -> Option<&'a Case>, report: 
             if upcoming.is_some_and(can_follow) {
                 idle = Some(worker);
             } else {
-                let exit = worker.finish(timeout);
+                let exit = worker.finish(options.time_left());
+                outcome.timed_out = exit.timed_out;
                 outcome
                     .faults
                     .extend(exit.faults.iter().map(|fault| format!("after the case, at exit: {fault}")));

@@ -9,7 +9,6 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::answers::Answers;
-use super::observation::differences;
 use super::{Case, Group, Outcome, PoolOptions, run_cases, select};
 use crate::gpu::{self, Gpu};
 
@@ -60,7 +59,7 @@ pub struct RecordOptions {
     out: Option<PathBuf>,
 }
 
-fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+pub fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(first, step)| first.parse().ok().zip(step.parse().ok()));
     numbers.filter(|(first, step)| first < step).ok_or("expected I/N, with I under N")
 }
@@ -146,10 +145,7 @@ pub fn check(groups: &[Group], options: CheckOptions) -> Result<bool> {
     let mut passed = common.run(&cases, |case, outcome| {
         let (group, name) = case.split_name();
         calls.extend(outcome.calls.iter().cloned());
-        match answers[group].cases.get(name) {
-            Some(recorded) => differences(recorded, &outcome.observations),
-            None => vec!["it has no recorded answer: see docs/testing.md".to_owned()],
-        }
+        answers[group].differences(name, &outcome.observations)
     });
     for gap in super::coverage::gaps(&calls).filter(|_| coverage) {
         println!("UNCOVERED {gap}");

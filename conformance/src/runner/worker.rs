@@ -142,6 +142,7 @@ impl Worker {
                 Ok(line) => line,
                 Err(RecvTimeoutError::Timeout) => {
                     outcome.faults.push(format!("timed out after {} s", timeout.as_secs()));
+                    outcome.timed_out = true;
                     break;
                 }
                 Err(RecvTimeoutError::Disconnected) => {

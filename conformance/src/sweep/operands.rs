@@ -3,6 +3,9 @@
 //! The first rows combine edge values. The rest are random, but lean towards where arithmetic goes wrong:
 //! ties, cancellation, and the limits of every narrower type.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::kernel::Columns;
 use super::kind::{Format, Kind, ones};
 use crate::Random;
@@ -13,6 +16,11 @@ const WARP: usize = 32;
 
 /// A column for each source.
 pub fn table(kinds: &[Kind]) -> Columns {
+    thread_local!(static MADE: RefCell<HashMap<Vec<Kind>, Columns>> = RefCell::default());
+    MADE.with_borrow_mut(|made| made.entry(kinds.to_vec()).or_insert_with(|| make_table(kinds)).clone())
+}
+
+fn make_table(kinds: &[Kind]) -> Columns {
     let mut random = Random::new(kinds.len() as u64);
     let edges: Vec<_> = kinds.iter().map(|&kind| edges(kind)).collect();
     let combinations: usize = edges.iter().map(Vec::len).product();

@@ -68,8 +68,8 @@ pub mod internal {
     pub use crate::device::{Device, Injection};
     pub use crate::event::Event;
     pub use crate::kernel::{
-        COMPILER_STACK_BYTES, Compilation, Kernel, Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES,
-        SharedVariables,
+        COMPILER_STACK_BYTES, Compilation, DumpedLaunch, Kernel, Launch, MAX_BLOCK, MAX_GRID,
+        MAX_SHARED_BYTES, SharedVariables,
     };
     pub use crate::memory::{Allocation, MemoryKind, Pool, PoolUsage, virtual_memory};
     pub use crate::module::{Module, likely_block};

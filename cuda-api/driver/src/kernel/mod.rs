@@ -1,6 +1,7 @@
 //! Kernels: translated at their first launch, and compiled once for each shape that matters.
 
 mod cooperative;
+mod dump;
 mod grid;
 mod launch;
 mod pace;
@@ -10,8 +11,6 @@ mod program;
 mod variables;
 mod waiting;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,6 +22,7 @@ use rustc_hash::FxHashMap;
 use vk_backend::{CacheKey, Pipeline, PipelineDescription, Statistic};
 
 pub(crate) use self::cooperative::Cooperation;
+pub use self::dump::DumpedLaunch;
 pub use self::launch::{Launch, MAX_BLOCK, MAX_GRID, MAX_SHARED_BYTES};
 pub(crate) use self::launch::{PreparedLaunch, Workspace};
 use self::pace::Pace;
@@ -217,6 +217,7 @@ impl Kernel {
             if specialization.workgroup_size() <= capabilities.max_workgroup_size
                 && specialization.workgroup_memory_bytes() <= capabilities.max_workgroup_memory_bytes
             {
+                self.dump(shape, &translation.spirv);
                 return Ok((options, translation, specialization));
             }
         }
@@ -243,11 +244,6 @@ impl Kernel {
                 translation
             }
         };
-        if let Some(directory) = &self.gpu().device.config.dump_directory
-            && let Err(error) = dump(directory, &self.info().name, &translation.spirv)
-        {
-            log::warn!("can't write to VKCUDA_DUMP_DIR: {error}");
-        }
         Ok(Arc::new(translation))
     }
 
@@ -280,14 +276,3 @@ impl PartialEq for Kernel {
 }
 
 impl Eq for Kernel {}
-
-fn dump(directory: &Path, kernel: &str, spirv: &[u32]) -> std::io::Result<()> {
-    let name: String = kernel.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '_').take(100).collect();
-    let mut hasher = DefaultHasher::new();
-    spirv.hash(&mut hasher);
-    std::fs::create_dir_all(directory)?;
-    std::fs::write(
-        directory.join(format!("{name}-{:016x}.spv", hasher.finish())),
-        bytemuck::cast_slice(spirv),
-    )
-}
