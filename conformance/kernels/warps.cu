@@ -124,7 +124,7 @@ KERNEL(shared_memory_with_syncwarp) {
 // One lane claims room for all that have something to write.
 KERNEL(aggregated_atomics) {
     if (draw(in) % 3 == 0) {
-        u32 active = __activemask(), leader = __ffs(active) - 1, start;
+        u32 active = __activemask(), leader = __ffs(active) - 1, start = 0;
         if (lane() == leader) start = atomicAdd(out, __popc(active));
         out[1 + __shfl_sync(active, start, leader) + __popc(active & ((1u << lane()) - 1))] += 1;
     }
