@@ -52,6 +52,8 @@ pub struct Target {
     pub signed_zero_inf_nan_preserve: bool,
     /// `shaderRoundingModeRTEFloat32`, and `Float16` and `Float64` if the target has such floats.
     pub round_to_nearest_even: bool,
+    /// `f32` and `f64` round to nearest without being asked. Run a probe.
+    pub nearest_by_default: bool,
     /// `VK_KHR_workgroup_memory_explicit_layout`, with its 8- and 16-bit accesses.
     pub explicit_shared_layout: bool,
     /// `shaderBufferInt64Atomics`.
@@ -111,6 +113,7 @@ impl Default for Target {
             denorm_preserve_f64: false,
             signed_zero_inf_nan_preserve: false,
             round_to_nearest_even: false,
+            nearest_by_default: false,
             explicit_shared_layout: false,
             buffer_int64_atomics: false,
             shared_int64_atomics: false,

@@ -179,7 +179,7 @@ fn wmma_gemm(size: Size) -> Job {
         .coarse_halves(n * n)
         .coarse_halves(n * n)
         .scalar(n)
-        .scalar(n)
+        .scalar(size.pick(32, n))
         .scalar(0.5f32)
 }
 

@@ -78,7 +78,8 @@ opcodes! {
     "st" => native memory::st, "";
     "atom" | "red" => native atomic::atom, "A compare-and-swap loop where the device lacks the operation, and for `.inc`, `.dec` and 16-bit types.";
     "fence" | "membar" => native memory::fence, "`.sys` is the device's scope, and `.sc` is `.acq_rel`: Vulkan has nothing stronger.";
-    "applypriority" | "discard" | "prefetch" | "prefetchu" | "nanosleep" | "pmevent" | "griddepcontrol" => ignored memory::hint, "Hints.";
+    "applypriority" | "discard" | "prefetch" | "prefetchu" | "pmevent" | "griddepcontrol" => ignored memory::hint, "Hints.";
+    "nanosleep" => emulated sync::nanosleep, "Watches the subgroup's clock, and returns at once on a device without one.";
     "createpolicy" => ignored memory::createpolicy, "A hint.";
 
     // Control flow.
@@ -105,7 +106,7 @@ opcodes! {
     "mbarrier" => emulated asynchronous::mbarrier, "Atomics in shared memory. Transaction counts and `.try_wait` are refused.";
     "ldmatrix" => emulated matrices::moves::ldmatrix, "";
     "movmatrix" => emulated matrices::moves::movmatrix, "";
-    "mma" => emulated mma::mma, "Shuffles and ordinary arithmetic, sparse forms too. The shapes and types after sm_80 are refused.";
+    "mma" => emulated mma::mma, "Shuffles and ordinary arithmetic, sparse forms too, or [the device's matrices](architecture.md#matrices). The shapes and types after sm_80 are refused.";
     "wmma" => emulated wmma::wmma, "As `mma`. Fragments have NVIDIA's layouts.";
 
     // Textures and surfaces.

@@ -95,6 +95,23 @@ pub fn bar(b: &Builder, i: &mut Instruction) -> Result<()> {
     i.write(ty, result)
 }
 
+/// Polling loops count on it to leave the memory system to others. PTX allows any time up to twice that asked for.
+pub fn nanosleep(b: &Builder, i: &mut Instruction) -> Result<()> {
+    const LONGEST: u32 = 1_000_000;
+    let ty = i.ty_among(&[U32])?;
+    let nanoseconds = b.umin(i.read(0, ty)?, LONGEST);
+    let clock = || b.low(b.op(Op::Clock(Scope::Block), Type::I64, &[]));
+    b.if_then(b.system(System::HasClock), || {
+        let (start, readings) = (clock(), b.var(b.u32(0)));
+        b.do_while(|| {
+            // Vulkan's clock has no stated rate. In case it is far under 2 GHz, the readings are limited too.
+            b.set(readings, b.add(b.get(readings), 8));
+            b.and(b.ult(b.ushr(b.sub(clock(), start), 1), nanoseconds), b.ult(b.get(readings), nanoseconds))
+        });
+    });
+    Ok(())
+}
+
 /// The last operand, or for the forms from before `.sync`, whoever is there.
 fn members(b: &Builder, i: &mut Instruction, index: usize) -> Result<Value> {
     if i.flag("sync") { i.read(index, B32) } else { Ok(b.active_mask()) }

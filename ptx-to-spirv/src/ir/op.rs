@@ -253,6 +253,8 @@ pub enum System {
     /// Whether to use [`Op::Matrix`] where the layout may not matter, and where it must be NVIDIA's. Likewise.
     NativeWmma,
     NativeMma,
+    /// Whether a subgroup has a clock. Likewise.
+    HasClock,
     /// The shared address of memory that the translator keeps for itself.
     Reserved(Reserved),
     /// The local address where values wait out a call or a pause, until it has a slot.
@@ -284,7 +286,7 @@ impl System {
     pub fn ty(self) -> Type {
         match self {
             System::Input(input) if input.bytes() == 8 => Type::I64,
-            System::StrictFloats | System::NativeWmma | System::NativeMma => Type::Bool,
+            System::StrictFloats | System::NativeWmma | System::NativeMma | System::HasClock => Type::Bool,
             _ => Type::I32,
         }
     }

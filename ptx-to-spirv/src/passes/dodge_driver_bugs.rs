@@ -1,6 +1,6 @@
 //! Rewrites valid code that some Vulkan driver gets wrong. Both shapes are rare, so every target is spared them.
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Cfg;
 use crate::ir::*;
@@ -18,49 +18,61 @@ enum Byte {
     Of(Value, u8),
 }
 
-fn bytes_of(b: &Builder, value: Value, depth: u32) -> SmallVec<[Byte; 8]> {
-    let Inst { op, ty, args } = b.inst(value);
-    let operands: SmallVec<[_; 2]> = match op {
-        Op::Int(IntOp::Or | IntOp::Xor | IntOp::Add) if depth > 0 => {
-            args.iter().map(|&arg| bytes_of(b, arg, depth - 1)).collect()
+/// The bytes of the integers that are made of other integers' bytes.
+#[derive(Default)]
+struct Origins(FxHashMap<Value, [Byte; 8]>);
+
+impl Origins {
+    fn byte(&self, b: &Builder, value: Value, index: usize) -> Byte {
+        match self.0.get(&value) {
+            Some(bytes) => bytes[index],
+            None if b.possible_bits(value) >> (8 * index) & 0xff == 0 => Byte::Zero,
+            None => Byte::Of(value, index as u8),
         }
-        Op::Int(IntOp::And | IntOp::Shl | IntOp::UShr | IntOp::SShr) if depth > 0 => {
-            [bytes_of(b, args[0], depth - 1)].into_iter().collect()
-        }
-        _ => SmallVec::new(),
-    };
-    let (possible, constant) = (b.possible_bits(value), args.last().and_then(|&arg| b.as_constant(arg)));
-    let distance = constant.filter(|bits| bits % 8 == 0).map(|bits| bits as usize / 8);
-    let copied = |index: usize| match (op, &operands[..]) {
-        _ if possible >> (8 * index) & 0xff == 0 => Some(Byte::Zero),
-        (_, [x, y]) if x[index] == Byte::Zero => Some(y[index]),
-        (_, [x, y]) => (y[index] == Byte::Zero).then_some(x[index]),
-        (Op::Int(IntOp::And), [x]) => (constant? >> (8 * index) & 0xff == 0xff).then_some(x[index]),
-        (Op::Int(IntOp::Shl), [x]) => x.get(index.checked_sub(distance?)?).copied(),
-        (_, [x]) => x.get(index.checked_add(distance?)?).copied(),
-        _ => None,
-    };
-    (0..ty.bits() as u8 / 8).map(|index| copied(index.into()).unwrap_or(Byte::Of(value, index))).collect()
+    }
+
+    fn trace(&mut self, b: &Builder, value: Value, op: IntOp, [x, y]: [Value; 2]) -> [Byte; 8] {
+        let (constant, width) = (b.as_constant(y), b.ty(value).bits() as usize / 8);
+        let distance = constant.filter(|bits| bits % 8 == 0 && *bits < 64).map(|bits| bits as usize / 8);
+        let copied = |index: usize| match op {
+            IntOp::Or | IntOp::Xor | IntOp::Add => match [x, y].map(|side| self.byte(b, side, index)) {
+                [Byte::Zero, only] | [only, Byte::Zero] => Some(only),
+                _ => None,
+            },
+            IntOp::And => (constant? >> (8 * index) & 0xff == 0xff).then(|| self.byte(b, x, index)),
+            IntOp::Shl => Some(self.byte(b, x, index.checked_sub(distance?)?)),
+            _ => (index + distance? < width).then(|| self.byte(b, x, index + distance.unwrap_or(0))),
+        };
+        let bytes = std::array::from_fn(|index| match self.byte(b, value, index) {
+            Byte::Zero => Byte::Zero,
+            itself => copied(index).unwrap_or(itself),
+        });
+        self.0.insert(value, bytes);
+        bytes
+    }
 }
 
-/// In a kernel with an exact division, NVIDIA's driver 580 gives garbage for shifts that swap a word's lowest two
-/// bytes and no others. It doesn't see through a product.
+/// In some kernels with floats, NVIDIA's driver 580 gives garbage for shifts that swap a word's lowest two bytes and
+/// no others. It doesn't see through a product.
 fn disguise_byte_swaps(function: &mut Function) {
-    rewrite(function, |b, value, &Inst { op, ty, ref args }| {
-        let joins_shifts = matches!(op, Op::Int(IntOp::Or | IntOp::Xor | IntOp::Add))
-            && args.iter().all(|&arg| {
-                matches!(b.function().op(arg), Op::Int(op) if op.is_shift() || matches!(op, IntOp::And | IntOp::Or))
-            });
-        if !ty.is_int() || !joins_shifts {
+    use IntOp::*;
+    let mut origins = Origins::default();
+    rewrite(function, |b, value, inst| {
+        let (Op::Int(op @ (Or | Xor | Add | And | Shl | UShr | SShr)), &[x, y]) = (inst.op, &inst.args[..])
+        else {
+            return None;
+        };
+        // A carry could cross from one byte to the next.
+        if !inst.ty.is_int() || (op == Add && b.possible_bits(x) & b.possible_bits(y) != 0) {
             return None;
         }
-        let bytes = bytes_of(b, value, 3);
+        let bytes = origins.trace(b, value, op, [x, y]);
         let Byte::Of(source, 1) = bytes[0] else { return None };
         if bytes[1] != Byte::Of(source, 0) || bytes[2..4] == [Byte::Of(source, 3), Byte::Of(source, 2)] {
             return None;
         }
         let swapped = b.field(b.mul(b.and(source, 0xffff), 0x1_0001), 8, 16, false);
-        Some(b.or(b.and(b.op(op, ty, args), !0xffffu64), swapped))
+        Some(b.or(b.and(b.binary(op, x, y), !0xffffu64), swapped))
     });
 }
 

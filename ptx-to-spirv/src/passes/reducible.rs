@@ -28,9 +28,9 @@ pub fn make_reducible(function: &mut Function) {
             let mut entries: Vec<Block> = cycle.iter().copied().filter(is_entry).collect();
             entries.sort_by_key(|&block| cfg.rank(block));
             if entries.len() > 1 {
-                add_header(function, &entries, &mut predecessors);
+                add_header(function, &cfg, &entries, &mut predecessors);
             }
-            // No edge within the cycle leads to an entry any more, or it is the header.
+            // Each entry now heads whatever cycles it is still in.
             cycle.retain(|block| {
                 entries.binary_search_by_key(&cfg.rank(*block), |&entry| cfg.rank(entry)).is_err()
             });
@@ -43,6 +43,7 @@ pub fn make_reducible(function: &mut Function) {
 /// The entries take their arguments from one pool of parameters, since only one is meant at a time.
 fn add_header(
     function: &mut Function,
+    cfg: &Cfg,
     entries: &[Block],
     predecessors: &mut SecondaryMap<Block, Vec<Block>>,
 ) {
@@ -75,6 +76,10 @@ fn add_header(
         let mut terminator = std::mem::take(&mut function.blocks[from].terminator);
         for edge in terminator.edges_mut() {
             let Some((number, places)) = routes.get(&edge.to) else { continue };
+            // A loop that the entry heads stays a loop, so that its lanes still leave it together.
+            if cfg.dominates(edge.to, from) {
+                continue;
+            }
             let old = std::mem::replace(edge, blank.clone());
             edge.args[0] = function.constant(Type::I32, *number);
             places.iter().zip(old.args).for_each(|(&place, arg)| edge.args[place] = arg);

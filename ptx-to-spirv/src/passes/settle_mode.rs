@@ -15,6 +15,7 @@ pub fn settle_mode(function: &mut Function, target: &Target, options: &Options) 
         Op::System(System::StrictFloats) => Some(is_strict),
         Op::System(System::NativeWmma) => Some(has_matrices),
         Op::System(System::NativeMma) => Some(has_matrices && target.mma_layouts),
+        Op::System(System::HasClock) => Some(target.subgroup_clock),
         _ => None,
     };
     if function.used_floating(&reverse_postorder(function)).any(|op| answer(op).is_some()) {

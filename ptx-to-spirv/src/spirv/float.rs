@@ -160,9 +160,21 @@ impl Writer<'_> {
         function.insts(&order).map(vote).sum::<i64>() > 0
     }
 
+    /// Asking makes NVIDIA's driver round every quotient correctly, the approximate ones too, which is slow.
+    fn must_ask_for_rounding(&self) -> bool {
+        let rounds_halves = |op| matches!(op, Op::Half(..) | Op::Float(FloatOp::ToHalf, _));
+        match self.interface.options.float_mode {
+            FloatMode::Default => {
+                !self.interface.target.nearest_by_default || self.function.contains(rounds_halves)
+            }
+            mode => mode == FloatMode::Strict,
+        }
+    }
+
     /// Asks for as much of IEEE 754 as the device offers.
     pub(super) fn float_modes(&mut self, main: Word) {
         let (target, exact) = (self.interface.target, self.interface.options.float_mode != FloatMode::Fast);
+        let needs_rounding = self.must_ask_for_rounding();
         // Some devices can't set the widths apart, so those that the kernel doesn't use are set too.
         let widths = [
             (16, target.float16, target.denorm_preserve_f16),
@@ -177,7 +189,7 @@ impl Writer<'_> {
                     ExecutionMode::SignedZeroInfNanPreserve,
                 ),
                 (
-                    target.round_to_nearest_even && exact,
+                    target.round_to_nearest_even && needs_rounding,
                     Capability::RoundingModeRTE,
                     ExecutionMode::RoundingModeRTE,
                 ),

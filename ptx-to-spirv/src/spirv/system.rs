@@ -43,6 +43,7 @@ impl Writer<'_> {
             | System::StrictFloats
             | System::NativeWmma
             | System::NativeMma
+            | System::HasClock
             | System::Reserved(_)
             | System::SaveArea => {
                 return Err(not_lowered(Op::System(system)));

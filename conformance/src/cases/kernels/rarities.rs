@@ -12,6 +12,8 @@ pub fn cases() -> Vec<Case> {
         "copies_arrive_at_memory_barrier",
         "stack_save_and_restore",
         "constant_expressions",
+        "flag_from_before_loop",
+        "byte_swaps_beside_division",
     ];
     kernel_cases(
         &[("", include_str!("../../../kernels/rarities.ptx"))],

@@ -69,7 +69,23 @@ fn is_single(result: f64, exact: f32) -> bool {
 }
 
 /// The bounds on approximations are PTX's, with a little room where NVIDIA's own hardware needs it.
-const PROBES: [Probe; 14] = [
+const PROBES: [Probe; 16] = [
+    Probe {
+        capability: |target| &mut target.nearest_by_default,
+        double: false,
+        body: "mul.rn.f32 %y, %y, %y; mov.b32 %index, %x; cvt.rn.f32.u32 %x, %index; fma.rn.f32 %x, %x, 0f30800000, %y;",
+        operands: |index| [1.0 + fraction(index), 1.0 + fraction(3 * index)],
+        accepts: |[x, y], result| {
+            result == f64::from((x as f32).to_bits() as f32 / 2f32.powi(30) + y as f32 * y as f32)
+        },
+    },
+    Probe {
+        capability: |target| &mut target.nearest_by_default,
+        double: true,
+        body: "{ .reg .f32 %z; cvt.rn.f32.f64 %z, %y; cvt.f64.f32 %y, %z; } mul.rn.f64 %x, %x, %x; add.rn.f64 %x, %x, %y;",
+        operands: |index| [1.0 + fraction(index), fraction(index + 1)],
+        accepts: |[x, y], result| result == x * x + f64::from(y as f32),
+    },
     // The product is halfway between two halves, and the addend too small for an `f32` to notice.
     Probe {
         capability: |target| &mut target.fused_fma_f16,
@@ -186,6 +202,7 @@ pub(crate) fn probe(device: &'static Device, mut claimed: Target) -> Result<Targ
     // No profile promises these, so under one the usual sequences run.
     let unrestricted = device.config.profile.is_none();
     [claimed.exact_division_f32, claimed.exact_sqrt_f32, claimed.saturating_conversion] = [unrestricted; 3];
+    claimed.nearest_by_default = unrestricted && claimed.float64;
     claimed.exact_division_f64 = unrestricted && claimed.float64;
     // A GPU has no such instruction, and our sequence is quicker than NVIDIA's.
     claimed.exact_sqrt_f64 = claimed.exact_division_f64 && device.identity().kind == DeviceKind::Cpu;

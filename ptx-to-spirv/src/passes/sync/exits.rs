@@ -39,11 +39,15 @@ struct SharedBlock {
     instead_of_edge: Vec<Option<Terminator>>,
 }
 
-/// Whether every thread reaches each barrier, and all together.
-pub fn are_in_step(function: &Function, cfg: &Cfg, loops: &Loops) -> bool {
+/// The blocks that every thread runs, and leaves by one edge. `None` unless all barriers are among them.
+pub fn find_in_step(function: &Function, cfg: &Cfg, loops: &Loops) -> Option<SecondaryMap<Block, bool>> {
     let matters = &cfg.reaching(|block| holds(function, block, Op::is_barrier));
     let survey = Survey { function, cfg, uniformity: Uniformity::new(function, loops, matters), matters };
-    survey.shares_barriers() && survey.departures().is_some_and(|departures| departures.is_empty())
+    let is_in_step = |&block: &Block| {
+        (block, survey.is_shared(block) && survey.uniformity.condition(block) == Level::Block)
+    };
+    (survey.shares_barriers() && survey.departures()?.is_empty())
+        .then(|| cfg.order().iter().map(is_in_step).collect())
 }
 
 /// Returns false if threads may be at different barriers. The function then means what it did.

@@ -106,8 +106,11 @@ pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -
         vec![segments::whole(function, &cfg)]
     } else if troubles.is_empty() && exits::keep_in_step(function, &cfg, is_padded) {
         Vec::new()
-    } else if !troubles.is_empty() && !is_padded && exits::are_in_step(function, &cfg, &loops) {
-        segments::around(function, &cfg, troubles)
+    } else if !troubles.is_empty()
+        && !is_padded
+        && let Some(together) = exits::find_in_step(function, &cfg, &loops)
+    {
+        segments::around(function, &cfg, troubles, &together)
     } else {
         vec![segments::whole(function, &Cfg::new(function))]
     };

@@ -44,6 +44,9 @@ enum Wait {
 const FREED: u32 = 1;
 const FINISHED: u32 = 2;
 
+/// How often a thread that most likely waits for another block polls before it pauses. A round costs far more.
+const PATIENCE: u32 = 64;
+
 /// A place where a thread pauses. `block` ends with `inst`, if there is one, and jumps to `resume`.
 struct Cut {
     block: Block,
@@ -68,7 +71,10 @@ pub fn schedule(
     spins: &[Spin],
     needs: Needs,
 ) -> Result<()> {
-    let cuts: Vec<Vec<Cut>> = segments.iter_mut().map(|segment| cut(function, segment, spins)).collect();
+    let entry = function.entry;
+    let [round, polls] = function.prepend(entry, |b| [(); 2].map(|()| b.var(b.u32(0))));
+    let cuts: Vec<Vec<Cut>> =
+        segments.iter_mut().map(|segment| cut(function, segment, spins, polls)).collect();
     let mut resumes: Vec<Block> = cuts.iter().flatten().map(|cut| cut.resume).collect();
     for segment in &segments {
         resumes.extend(segment.before.iter().flat_map(|&block| function.successors(block)));
@@ -77,9 +83,8 @@ pub fn schedule(
     let saved_bytes = save_values(function, &resumes);
     place_save_area(function, saved_bytes, Placement::Open);
 
-    let (entry, cfg) = (function.entry, Cfg::new(function));
+    let cfg = Cfg::new(function);
     let b = &Builder::new(function, entry);
-    let round = b.var(b.u32(0));
     for (segment, cuts) in segments.iter().zip(&cuts) {
         wrap(b, &cfg, segment, cuts, round, needs)?;
     }
@@ -164,15 +169,30 @@ fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, nee
     Ok(())
 }
 
+/// Puts a branch on this back edge, whose first edge is taken once in [`PATIENCE`] times. Both repeat the loop.
+fn count_polls(function: &mut Function, latch: Block, index: usize, polls: Var) -> Block {
+    let block = function.split_edge(latch, index);
+    let repeat = function.blocks[block].terminator.edges()[0].clone();
+    let b = Builder::new(function, block);
+    b.set(polls, b.add(b.get(polls), 1));
+    b.branch(b.eq(b.urem(b.get(polls), PATIENCE), 0), repeat.clone(), repeat);
+    block
+}
+
 /// The blocks that resume join the segment.
-fn cut(function: &mut Function, segment: &mut Segment, spins: &[Spin]) -> Vec<Cut> {
+fn cut(function: &mut Function, segment: &mut Segment, spins: &[Spin], polls: Var) -> Vec<Cut> {
     let mut cuts = Vec::new();
     let inside = FxHashSet::from_iter(segment.blocks.iter().copied());
     for spin in spins {
         for &latch in spin.latches.iter().filter(|latch| inside.contains(latch)) {
             let Some(index) = function.successors(latch).position(|to| to == spin.header) else { continue };
-            let resume = function.split_edge(latch, index);
-            cuts.push(Cut { block: function.split_edge(latch, index), inst: None, resume });
+            let (from, index) = if spin.is_patient {
+                (count_polls(function, latch, index, polls), 0)
+            } else {
+                (latch, index)
+            };
+            let resume = function.split_edge(from, index);
+            cuts.push(Cut { block: function.split_edge(from, index), inst: None, resume });
         }
     }
     for mut block in segment.blocks.clone() {

@@ -16,6 +16,8 @@ pub struct Spin {
     pub latches: Vec<Block>,
     /// It polls global memory only, and votes across the whole warp.
     pub is_for_whole_warp: bool,
+    /// It only reads global memory, so it most likely waits for another block.
+    pub is_patient: bool,
 }
 
 pub fn find_spin_loops(function: &Function, cfg: &Cfg, loops: &Loops) -> Vec<Spin> {
@@ -106,7 +108,9 @@ impl Loop<'_> {
                 && function.as_constant(function.args(inst)[0]) == Some(u32::MAX.into())
         };
         let is_for_whole_warp = polls.iter().all(is_global) && function.insts(blocks).any(is_full_vote);
-        (!polls.is_empty()).then_some(Spin { header: self.header, latches, is_for_whole_warp })
+        let is_patient =
+            polls.iter().all(|poll| is_global(poll) && matches!(function.op(*poll), Op::Load(_)));
+        (!polls.is_empty()).then_some(Spin { header: self.header, latches, is_for_whole_warp, is_patient })
     }
 
     /// The loop's values that these depend on, looking through the operations that `through` accepts
