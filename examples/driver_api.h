@@ -67,8 +67,8 @@ static inline void check(CUresult result, const char* call) {
 }
 
 // Defines `name` as the text of a file in the working directory or on the include path.
-#define EMBED(name, file)                                                            \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.popsection"); \
+#define EMBED(name, file)                                                         \
+    __asm__(".section .rodata\n" #name ": .incbin \"" file "\"\n.byte 0\n.text"); \
     extern const char name[]
 
 // Makes the first device current, and says which it is.

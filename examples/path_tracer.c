@@ -3,7 +3,7 @@
 //   path_tracer [FILE [WIDTH [SAMPLES]]]
 //
 // Without SAMPLES it takes up to 1,024 for each pixel, and stops after about 20 seconds on a slow device.
-#include <time.h>
+#include <sys/time.h>
 
 #include "driver_api.h"
 #include "png.h"
@@ -13,9 +13,9 @@ EMBED(ptx, "path_tracer.ptx");
 enum { BLOCK = 8, SAMPLES_PER_LAUNCH = 4, PATIENCE_SECONDS = 20 };
 
 static double seconds(void) {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return now.tv_sec + now.tv_nsec * 1e-9;
+    struct timeval now;
+    gettimeofday(&now, NULL);
+    return now.tv_sec + now.tv_usec * 1e-6;
 }
 
 int main(int argc, char** argv) {

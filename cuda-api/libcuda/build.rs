@@ -6,5 +6,8 @@ fn main() {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
         // cuGetProcAddress must give our functions, even in a program that defines the same names.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-Bsymbolic");
+    } else if std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|environment| environment == "gnu") {
+        // Programs that link with the library must ask for it by NVIDIA's name, not cargo's.
+        println!("cargo::rustc-cdylib-link-arg={}/nvcuda.def", env!("CARGO_MANIFEST_DIR"));
     }
 }

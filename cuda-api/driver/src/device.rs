@@ -197,6 +197,7 @@ impl Device {
         Ok(Injection(vulkan))
     }
 
+    #[allow(dead_code, reason = "not every platform needs it")]
     pub(crate) fn if_open(&self, action: impl FnOnce(&Gpu)) {
         let open = self.open.lock().clone();
         if let Some(gpu) = open {
