@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use vk_backend::{Patience, Timestamp};
 
 use crate::context::Core;
-use crate::stream::Position;
+use crate::stream::{Position, StallsSoFar};
 use crate::{Error, ErrorKind, Result};
 
 /// A handle to an event. One that was never recorded counts as done.
@@ -25,6 +25,7 @@ pub(crate) struct Mark {
     pub core: Arc<Core>,
     pub position: Position,
     pub timestamp: Option<Arc<Timestamp>>,
+    pub stalls: Option<StallsSoFar>,
 }
 
 impl Event {
@@ -62,7 +63,7 @@ impl Event {
         }
     }
 
-    /// Milliseconds on the device's clock from `start` to this.
+    /// Milliseconds on the device's clock from `start` to this, less their stream's waits for compilation.
     pub fn milliseconds_since(&self, start: &Self) -> Result<f64> {
         let unusable = |why: &str| Error::new(ErrorKind::InvalidHandle, why);
         let (Some(start), Some(end)) = (start.latest(), self.latest()) else {
@@ -75,9 +76,10 @@ impl Event {
             return Err(unusable("the events were recorded on different devices"));
         }
         let elapsed = if start.is_done()? && end.is_done()? { to.since(from)? } else { None };
-        elapsed
-            .map(|nanoseconds| nanoseconds / 1e6)
-            .ok_or_else(|| Error::new(ErrorKind::NotReady, "an event is not done"))
+        let elapsed = elapsed.ok_or_else(|| Error::new(ErrorKind::NotReady, "an event is not done"))?;
+        let stalled =
+            end.stalls.zip(start.stalls).map_or(Ok(0.0), |(to, from)| to.nanoseconds_since(&from))?;
+        Ok((elapsed - stalled) / 1e6)
     }
 }
 

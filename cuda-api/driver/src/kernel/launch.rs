@@ -106,6 +106,10 @@ impl Launch {
         Self { kernel, grid, block, dynamic_shared_bytes: 0, parameters, cooperative: false }
     }
 
+    pub(crate) fn is_compiled(&self) -> bool {
+        self.kernel.0.by_shape.read().contains_key(&self.kernel.shape(self.block, self.dynamic_shared_bytes))
+    }
+
     pub(crate) fn prepare(&self, core: &Core, workspace: &Workspace) -> Result<PreparedLaunch> {
         let Self { ref kernel, grid, block, dynamic_shared_bytes, cooperative, .. } = *self;
         let refuse =

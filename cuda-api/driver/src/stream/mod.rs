@@ -5,6 +5,7 @@ mod operation;
 mod position;
 mod queue;
 mod set;
+mod stalls;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,6 +21,7 @@ pub(crate) use self::queue::on_worker_thread;
 use self::queue::{Queue, Work};
 use self::set::Member;
 pub(crate) use self::set::{Ends, Streams};
+pub(crate) use self::stalls::StallsSoFar;
 use crate::context::Context;
 use crate::event::{Event, Mark};
 use crate::kernel::Launch;
@@ -160,8 +162,21 @@ impl Stream {
         if let Some(timestamp) = &timestamp {
             queue.push(Work::Timestamp(timestamp.clone()))?;
         }
-        event.set(Mark { core: core.clone(), position: queue.position(), timestamp });
+        let stalls = timed.then(|| self.member.stalls.get_or_init(Arc::default).so_far());
+        event.set(Mark { core: core.clone(), position: queue.position(), timestamp, stalls });
         Ok(())
+    }
+
+    /// Does something slow on the host. If that leaves the stream idle, its events don't count the time.
+    pub fn uncounted<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(stalls) = self.member.stalls.get() else { return work() };
+        let read_clock = || -> Result<_> {
+            let timestamp = self.context.core().gpu.timestamps.take()?;
+            self.push(Work::Timestamp(timestamp.clone())).and(Ok(timestamp))
+        };
+        let (before, done) = (read_clock()?, work()?);
+        stalls.add([before, read_clock()?]);
+        Ok(done)
     }
 
     /// Makes later work wait for the event's latest recording, on whichever device.
@@ -188,7 +203,9 @@ impl Stream {
     }
 
     fn launch(&self, launch: &Launch) -> Result<()> {
-        self.push(Work::Launch(launch.prepare(self.context.core(), &self.member.queue.workspace)?))
+        let prepare = || launch.prepare(self.context.core(), &self.member.queue.workspace);
+        let may_stall = self.member.stalls.get().is_some() && !launch.is_compiled();
+        self.push(Work::Launch(if may_stall { self.uncounted(prepare) } else { prepare() }?))
     }
 
     /// # Safety

@@ -1,12 +1,13 @@
 //! A context's streams, and the order that the legacy stream keeps with the blocking ones.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::{SmallVec, smallvec};
 
 use super::queue::{Locked, Queue, Work};
+use super::stalls::Stalls;
 use super::{Position, StreamOptions};
 use crate::Result;
 use crate::context::{Core, unique_id};
@@ -18,6 +19,8 @@ pub(super) struct Member {
     pub id: u64,
     pub options: StreamOptions,
     pub queue: Arc<Queue>,
+    /// Kept from its first timed event on.
+    pub stalls: OnceLock<Arc<Stalls>>,
     /// The count of legacy additions that it has been ordered after.
     legacy_seen: AtomicU64,
 }
@@ -142,6 +145,12 @@ impl Streams {
 
 impl Member {
     fn new(queue: Arc<Queue>, options: StreamOptions) -> Arc<Self> {
-        Arc::new(Self { id: unique_id(), options, queue, legacy_seen: AtomicU64::new(0) })
+        Arc::new(Self {
+            id: unique_id(),
+            options,
+            queue,
+            stalls: OnceLock::new(),
+            legacy_seen: AtomicU64::new(0),
+        })
     }
 }

@@ -207,3 +207,17 @@ fn threads_that_make_and_drop_streams_lose_no_work() {
     rig.context.synchronize().unwrap();
     assert_eq!(rig.read::<u32>(words, 800), Vec::from_iter(0..800));
 }
+
+#[test]
+fn events_leave_out_the_time_that_a_stream_waits_for_compilation() {
+    let rig = Rig::new();
+    let [start, end] = [(); 2].map(|()| Event::new(true, Patience::Block));
+    let (began, pause) = (Instant::now(), Duration::from_millis(200));
+    rig.stream.record(&start).unwrap();
+    rig.stream.uncounted(|| rig.stream.synchronize().map(|()| std::thread::sleep(pause))).unwrap();
+    rig.stream.record(&end).unwrap();
+    end.synchronize().unwrap();
+    let most = (began.elapsed() - pause / 2).as_secs_f64() * 1e3;
+    assert!((0.0..most).contains(&end.milliseconds_since(&start).unwrap()));
+    assert!((0.0..most).contains(&-start.milliseconds_since(&end).unwrap()));
+}
