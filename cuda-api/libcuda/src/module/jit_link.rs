@@ -74,8 +74,8 @@ impl Linker {
         Ok(self.inputs.lock().complete()?.to_vec())
     }
 
-    fn ptx(&self) -> Result<Vec<u8>> {
-        unsupported("linked PTX, which only link-time optimisation makes")
+    fn optimised(&self) -> Result<Vec<u8>> {
+        unsupported("the outputs of link-time optimisation")
     }
 
     fn error_log(&self) -> Result<Vec<u8>> {
@@ -161,7 +161,8 @@ macro_rules! outputs {
 
 outputs! {
     nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin: cubin;
-    nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx: ptx;
+    nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx: optimised;
+    nvJitLinkGetLinkedLTOIRSize, nvJitLinkGetLinkedLTOIR: optimised;
     nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog: error_log;
     nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog: info_log;
 }
