@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod diagnoses;
+mod runtime;
+mod toolchain;
 
 use std::fs;
 use std::os::unix::fs::symlink;
