@@ -33,25 +33,14 @@ INLINE void put_number(Writer* writer, u32 low, u32 high) {
     put(writer, high);
 }
 
-// Returns the text's length. With a limit, it need not end in NUL. It stops once the message can't fit the ring.
-INLINE u32 put_text(Writer* writer, const unsigned char* text, u32 limit) {
-    u32 index = 0, capacity = setting(fifo() + CAPACITY);
+// With a limit, the text need not end in NUL.
+INLINE void put_text(Writer* writer, const unsigned char* text, u32 limit) {
     put(writer, TEXT);
-    for (u32 word = 0; writer->length <= capacity; index++) {
-        u32 byte = index < limit ? text[index] : 0;
+    for (u32 index = 0, word = 0, byte = 1; byte != 0; index++) {
+        byte = index < limit ? text[index] : 0;
         word |= byte << index % 4 * 8;
         if (byte == 0 || index % 4 == 3) put(writer, word), word = 0;
-        if (byte == 0) break;
     }
-    return index;
-}
-
-// Two, hidden so that clang keeps one copy. Every loop here has a count: without, one `printf` never ended on
-// NVIDIA's Vulkan driver 580.
-INLINE u32 compositions(void) {
-    u32 count;
-    __asm__("mov.u32 %0, 2;" : "=r"(count));
-    return count;
 }
 
 // Call it after each composition. Returns whether another is due.
@@ -82,12 +71,11 @@ static const u64 FLOATS = BIT('a') | BIT('A') | BIT('e') | BIT('E') | BIT('f') |
 static const u64 LENGTHS = BIT('h') | BIT('l') | BIT('j') | BIT('t') | BIT('z');
 
 // Puts the arguments that the format asks for, and returns their number.
-INLINE int put_arguments(Writer* writer, const unsigned char* format, u32 length, const u32* arguments) {
+INLINE int put_arguments(Writer* writer, const unsigned char* format, const u32* arguments) {
     int count = 0;
     bool in_conversion = false;
     u32 next = 0, longs = 0, precision = ~0u;
-    for (u32 index = 0; index < length; index++) {
-        u32 character = format[index];
+    for (u32 character; (character = *format) != 0; format++) {
         if (!in_conversion) {
             in_conversion = character == '%', longs = 0, precision = ~0u;
             continue;
@@ -114,11 +102,11 @@ INLINE int put_arguments(Writer* writer, const unsigned char* format, u32 length
 int vprintf(const unsigned char* format, const u32* arguments) {
     if (!format) return -1;
     Writer writer = {.length = 1};
-    int count = 0;
-    for (u32 left = compositions(); left > 0; left--) {
-        count = put_arguments(&writer, format, put_text(&writer, format, ~0u), arguments);
-        if (!advance(&writer, PRINT)) break;
-    }
+    int count;
+    do {
+        put_text(&writer, format, ~0u);
+        count = put_arguments(&writer, format, arguments);
+    } while (advance(&writer, PRINT));
     return count;
 }
 
@@ -126,14 +114,13 @@ void __assertfail(const unsigned char* condition, const unsigned char* file, u32
                   [[maybe_unused]] u64 character_bytes) {
     u32 thread = __nvvm_read_ptx_sreg_tid_x() | __nvvm_read_ptx_sreg_tid_y() << 10 | __nvvm_read_ptx_sreg_tid_z() << 20;
     Writer writer = {.length = 1};
-    for (u32 left = compositions(); left > 0; left--) {
+    do {
         put_number(&writer, line, thread);
         put_number(&writer, __nvvm_read_ptx_sreg_ctaid_x(), __nvvm_read_ptx_sreg_ctaid_y() | __nvvm_read_ptx_sreg_ctaid_z() << 16);
         for (u32 index = 0; index < 3; index++) {
             const unsigned char* text = index == 0 ? file : index == 1 ? function : condition;
             put_text(&writer, text, text ? ~0u : 0);
         }
-        if (!advance(&writer, ASSERT)) break;
-    }
+    } while (advance(&writer, ASSERT));
     __asm__ volatile("trap.assert;");
 }
