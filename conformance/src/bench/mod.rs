@@ -1,5 +1,6 @@
 //! Times two drivers on one card, in one process, and checks that they compute the same.
 
+mod chart;
 mod host;
 mod kernels;
 mod overlap;
@@ -32,6 +33,9 @@ pub struct Options {
     /// Use sizes that suit a CPU device
     #[arg(long)]
     small: bool,
+    /// Draw the kernels' ratios into this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
 }
 
 /// One value for the reference, then one for the driver under test.
@@ -57,6 +61,11 @@ pub fn run(options: Options) -> Result<bool> {
         ratios.extend(workloads.iter().map(|(name, row)| print_row(name, || row.measure(gpus, size))));
         if let Some(logarithms) = ratios.iter().map(|ratio| ratio.map(f64::ln)).sum::<Option<f64>>() {
             println!("| **geometric mean** | | | **{:.2}** |", (logarithms / ratios.len() as f64).exp());
+        }
+        if let Some(path) = &options.chart {
+            let rows =
+                workloads.iter().zip(&ratios).filter_map(|((name, _), ratio)| Some((*name, (*ratio)?)));
+            std::fs::write(path, chart::draw(&Gpu::describe(gpus[0].cuda), &Vec::from_iter(rows)))?;
         }
     }
     if !operations.is_empty() || starts {
