@@ -11,7 +11,7 @@ use super::segments::Segment;
 use super::spins::Spin;
 use super::{is_thread, native};
 use crate::abi::FaultKind;
-use crate::analysis::Cfg;
+use crate::analysis::{Cfg, reverse_postorder};
 use crate::error::Result;
 use crate::ir::*;
 use crate::library;
@@ -46,6 +46,9 @@ const FINISHED: u32 = 2;
 
 /// How often a thread that most likely waits for another block polls before it pauses. A round costs far more.
 const PATIENCE: u32 = 64;
+
+/// How much code may be copied so that threads that never pause run at full speed.
+const PEELED_OPERATIONS: usize = 1000;
 
 /// A place where a thread pauses. `block` ends with `inst`, if there is one, and jumps to `resume`.
 struct Cut {
@@ -86,13 +89,24 @@ pub fn schedule(
     let cfg = Cfg::new(function);
     let b = &Builder::new(function, entry);
     for (segment, cuts) in segments.iter().zip(&cuts) {
-        wrap(b, &cfg, segment, cuts, round, needs)?;
+        let seldom_pauses =
+            spins.iter().all(|spin| spin.is_patient) && !spins.is_empty() && needs.subgroup_size.is_some();
+        let is_small = b.function().insts(&segment.blocks).count() * segments.len() <= PEELED_OPERATIONS;
+        wrap(b, &cfg, segment, cuts, round, needs, seldom_pauses && is_small)?;
     }
     inline_library(function)
 }
 
-/// Puts the scheduler's loop around one segment.
-fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, needs: Needs) -> Result<()> {
+/// Puts the scheduler's loop around one segment. If it `peels`, the first round runs a copy from before the loop.
+fn wrap(
+    b: &Builder,
+    cfg: &Cfg,
+    segment: &Segment,
+    cuts: &[Cut],
+    round: Var,
+    needs: Needs,
+    peels: bool,
+) -> Result<()> {
     let word = || b.new_var(Type::I32);
     let thread = Thread {
         place: word(),
@@ -101,16 +115,6 @@ fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, nee
         is_free: b.new_var(Type::Bool),
     };
     let [header, dispatch, meeting, end] = [(); 4].map(|()| b.new_block());
-    let mut resumes: Vec<Block> = cuts.iter().map(|cut| cut.resume).collect();
-    for &block in &segment.before {
-        b.switch_to(block);
-        b.set(thread.place, resumes.len() as u32);
-        resumes.extend(b.function().successors(block));
-        thread.request.into_iter().zip([Wait::Exited as u32, 0, 0]).for_each(|(var, word)| b.set(var, word));
-        b.set(thread.answer, 0);
-        b.set(thread.is_free, is_thread(b));
-        b.jump(header, &[]);
-    }
     let exits = segment.blocks.iter().filter(|&&block| b.function().successors(block).len() == 0);
     let exits: Vec<(u32, Block)> = exits.map(|&block| (segment.after.len() as u32, block)).collect();
     let has_exit = !exits.is_empty() || segment.after.is_empty();
@@ -123,6 +127,22 @@ fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, nee
         b.jump(meeting, &[]);
     }
     (0..).zip(cuts).for_each(|(number, cut)| pause(b, cut, number, &thread, meeting, needs));
+    let mut resumes: Vec<Block> = cuts.iter().map(|cut| cut.resume).collect();
+    for &block in &segment.before {
+        b.switch_to(block);
+        let start = b.function().blocks[block].terminator.edges()[0].to;
+        b.set(thread.place, resumes.len() as u32);
+        thread.request.into_iter().zip([Wait::Exited as u32, 0, 0]).for_each(|(var, word)| b.set(var, word));
+        b.set(thread.answer, 0);
+        b.set(thread.is_free, is_thread(b));
+        if peels {
+            let copy = copy_until(&mut b.function_mut(), start, meeting);
+            b.branch(b.get(thread.is_free), copy, meeting);
+        } else {
+            resumes.push(start);
+            b.jump(header, &[]);
+        }
+    }
 
     b.switch_to(header);
     b.branch(b.get(thread.is_free), dispatch, meeting);
@@ -167,6 +187,18 @@ fn wrap(b: &Builder, cfg: &Cfg, segment: &Segment, cuts: &[Cut], round: Var, nee
     b.switch_to(end);
     b.terminate(Terminator::Exit);
     Ok(())
+}
+
+/// Copies what runs from `start` to the empty block `end`. With one way in, the copy keeps its plain loops.
+fn copy_until(function: &mut Function, start: Block, end: Block) -> Block {
+    let mut source = function.clone();
+    source.entry = start;
+    let blocks = reverse_postorder(&source);
+    let copies = function.copy_blocks(&source, &blocks, |_, value| value);
+    if let Some(index) = blocks.iter().position(|&block| block == end) {
+        function.blocks[copies[index]].terminator = Terminator::Jump(end.into());
+    }
+    copies[0]
 }
 
 /// Puts a branch on this back edge, whose first edge is taken once in [`PATIENCE`] times. Both repeat the loop.
