@@ -44,6 +44,15 @@ KERNEL(wait_between_barriers) {
     results(out)[0] = baton, results(out)[1] = x, results(out)[2] = kept;
 }
 
+// Lanes wait for a later lane and for another warp through global memory, where waits are expected to be short.
+KERNEL(global_flags_within_block) {
+    volatile u32* r = results(out);
+    u32 t = thread_in_block(), awaited = t < 3 ? 1 : t == 3 ? 40 : 0, x = draw(in) | 1;
+    while (awaited && r[awaited * OUTPUT_WORDS_PER_THREAD] == 0) {}
+    r[0] = awaited ? mix(x, r[awaited * OUTPUT_WORDS_PER_THREAD]) | 1 : x;
+    r[1] = __shfl_xor_sync(FULL_WARP, r[0], 2);
+}
+
 // Each thread waits for the one above it.
 KERNEL(relay_between_lanes) {
     __shared__ volatile u32 turn, baton;

@@ -10,6 +10,7 @@ pub fn cases() -> Vec<Case> {
             ("global_lock_within_warp", WHOLE_WARPS),
             ("shared_lock_within_warp", WHOLE_WARPS),
             ("wait_between_barriers", WHOLE_WARPS),
+            ("global_flags_within_block", WHOLE_WARPS),
             ("relay_between_lanes", WHOLE_WARPS),
             ("shuffles_meet_across_branches", WHOLE_WARPS),
             ("syncwarps_meet_across_branches", WHOLE_WARPS),
