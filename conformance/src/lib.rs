@@ -3,6 +3,8 @@
 pub mod bench;
 pub mod cases;
 pub mod cub;
+#[cfg(unix)]
+pub mod exporter;
 pub mod flow;
 pub mod gpu;
 pub mod programs;

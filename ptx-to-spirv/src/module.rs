@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::abi::texture::ImageUses;
 use crate::error::Position;
 use crate::ir::FunctionId;
 use crate::link::Unit;
@@ -43,6 +44,9 @@ pub struct Kernel {
     pub synchronizes_grid: bool,
     /// The PTX instructions in it and in every function that it can reach, each counted once.
     pub instructions: usize,
+    /// Internal: what it, and all that it can call, does with texels.
+    #[doc(hidden)]
+    pub image_uses: ImageUses,
 }
 
 /// One parameter's place among a kernel's parameter bytes.
@@ -143,6 +147,7 @@ impl Module {
         for (id, definition) in &unit.functions {
             let Some(parameters) = definition.kernel_parameters.clone() else { continue };
             let reachable = unit.reachable(id);
+            let image_uses = reachable.iter().map(|&id| unit.functions[id].summary.image_uses);
             let shared = unit.shared_layout(&reachable).map_err(|error| error.in_kernel(&definition.name))?;
             by_name.entry(definition.name.clone()).or_insert((kernels.len(), id));
             kernels.push(Kernel {
@@ -157,6 +162,7 @@ impl Module {
                 architecture: unit.sources[definition.source].architecture,
                 synchronizes_grid: reachable.iter().any(|&id| unit.functions[id].summary.synchronizes_grid),
                 instructions: unit.instructions(&reachable),
+                image_uses: image_uses.fold(ImageUses::default(), ImageUses::with),
             });
         }
         Ok(Self { unit, identity: crate::stored::identify(sources), kernels, by_name })

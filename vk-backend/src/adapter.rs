@@ -252,7 +252,10 @@ fn lavapipe_threads() -> u32 {
 }
 
 impl Adapter {
-    fn examine(instance: &Arc<Instance>, raw: vk::PhysicalDevice) -> std::result::Result<Self, Rejection> {
+    pub(crate) fn examine(
+        instance: &Arc<Instance>,
+        raw: vk::PhysicalDevice,
+    ) -> std::result::Result<Self, Rejection> {
         let vulkan = &instance.raw;
         // SAFETY: `raw` is one of the instance's devices.
         let (core, memory, queue_families, extensions) = unsafe {

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use vkcuda_memory::host::{self, Access, Pages};
 
+use crate::reservation::Reservation;
 use crate::{Buffer, Device, DeviceKind, Error, Features, MemoryClass, Result};
 
 /// A device's addresses are moved to the middle of a window of its own, from here on up. Operating
@@ -32,6 +33,8 @@ pub struct Block {
     on_host: bool,
     /// Keeps the host from using the same pointers.
     _pages: Option<Pages>,
+    /// The same, for a buffer that someone else placed.
+    _reservation: Reservation,
 }
 
 impl Block {
@@ -45,7 +48,7 @@ impl Block {
     }
 
     /// What a kernel must add to a pointer into this block, on top of the address offset. Zero, except
-    /// for host memory that could not be put at its pointer.
+    /// for host memory, or someone else's, that could not be put at its pointer.
     pub fn displacement(&self) -> u64 {
         self.displacement
     }
@@ -132,6 +135,26 @@ impl AddressSpace {
         Ok(self.at_mapping(unsafe { Buffer::import(&self.device, start, end - start) }?))
     }
 
+    /// Pointers for a buffer whose address we didn't choose. It gets its own unless the host or, as `is_taken`
+    /// tells, another block has them; then it gets others, with a displacement.
+    pub fn foreign_block(&self, buffer: Buffer, is_taken: impl FnOnce(u64) -> bool) -> Result<Block> {
+        let own = buffer.device_address().wrapping_sub(self.offset);
+        let reservation = match own {
+            _ if is_taken(own) => None,
+            _ if (self.shared_with_host && self.offset == 0) || own >= host::ADDRESS_LIMIT => {
+                Some(Reservation::default())
+            }
+            _ => Reservation::at(own, buffer.size()),
+        };
+        if let Some(reservation) = reservation {
+            return Ok(Block { _reservation: reservation, ..self.block(buffer, own, false, None) });
+        }
+        let pages = Pages::anywhere(buffer.size() + 2 * host::GRANULARITY, Access::None)
+            .ok_or(Error::OutOfHostMemory)?;
+        let pointer = pages.address().next_multiple_of(host::GRANULARITY) + own % host::GRANULARITY;
+        Ok(self.block(buffer, pointer, false, Some(pages)))
+    }
+
     /// Imitates a placed map on a skewed CPU device: the same pages, at the pointer and at the device address.
     fn aliased_block(&self, size: u64) -> Option<Block> {
         if self.offset == 0 || !self.device.has(Features::PLACED_MAPS) {
@@ -156,7 +179,7 @@ impl AddressSpace {
 
     fn block(&self, buffer: Buffer, pointer: u64, on_host: bool, pages: Option<Pages>) -> Block {
         let displacement = buffer.device_address().wrapping_sub(self.offset).wrapping_sub(pointer);
-        Block { buffer, pointer, displacement, on_host, _pages: pages }
+        Block { buffer, pointer, displacement, on_host, _pages: pages, _reservation: Reservation::default() }
     }
 
     /// A buffer whose pointers the host doesn't use, with their reservation if they need one.

@@ -1,14 +1,23 @@
 //! Vulkan memory, and buffers that give it a device address.
 
+mod foreign;
+
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use ash::{ext, khr, vk};
 use vkcuda_memory::host::Pages;
 
+pub use self::foreign::ExternalMemory;
 use crate::{Device, Error, Features, Result};
 
 const HOST_PAGES: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
+const USAGE: vk::BufferUsageFlags = vk::BufferUsageFlags::from_raw(
+    vk::BufferUsageFlags::STORAGE_BUFFER.as_raw()
+        | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS.as_raw()
+        | vk::BufferUsageFlags::TRANSFER_SRC.as_raw()
+        | vk::BufferUsageFlags::TRANSFER_DST.as_raw(),
+);
 
 /// What memory is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,6 +147,10 @@ pub struct Buffer {
     memory: Vec<Memory>,
     /// Past the driver's largest buffer, sparse ones of equal size that follow `raw` without a gap.
     further: Vec<Buffer>,
+    /// Another device's memory, which other buffers may be over too.
+    imported: Option<Arc<Memory>>,
+    /// It is an engine's.
+    adopted: bool,
 }
 
 impl Buffer {
@@ -146,7 +159,7 @@ impl Buffer {
         if size > device.capabilities().max_allocation_bytes && class == MemoryClass::Device {
             return Self::of_several_allocations(device, size);
         }
-        let buffer = Self::unbound(device, size, vk::BufferCreateFlags::empty(), false)?;
+        let buffer = Self::unbound(device, size, vk::BufferCreateFlags::empty(), Default::default())?;
         let needs = buffer.requirements();
         buffer.bound_to(Memory::allocate(device, needs.size, class, needs.memory_type_bits, None)?)
     }
@@ -184,7 +197,7 @@ impl Buffer {
             return Self::side_by_side(device, size);
         }
         let flags = vk::BufferCreateFlags::SPARSE_BINDING | vk::BufferCreateFlags::SPARSE_RESIDENCY;
-        Ok(Self::unbound(device, size, flags, false)?.addressed())
+        Ok(Self::unbound(device, size, flags, Default::default())?.addressed())
     }
 
     /// Vulkan doesn't let us choose addresses, but drivers put buffers of one size next to each other once
@@ -245,7 +258,7 @@ impl Buffer {
             // SAFETY: the extension is enabled, and the caller vouches for the pointer.
             unsafe { query(raw.handle(), HOST_PAGES, address as *const c_void, &mut properties) }.result()
         })?;
-        let buffer = Self::unbound(device, size, vk::BufferCreateFlags::empty(), true)?;
+        let buffer = Self::unbound(device, size, vk::BufferCreateFlags::empty(), HOST_PAGES)?;
         let types = buffer.requirements().memory_type_bits & properties.memory_type_bits;
         buffer.bound_to(Memory::allocate(device, size, MemoryClass::Host, types, Some(address))?)
     }
@@ -262,25 +275,35 @@ impl Buffer {
         device: &Arc<Device>,
         size: u64,
         flags: vk::BufferCreateFlags,
-        imported: bool,
+        handles: vk::ExternalMemoryHandleTypeFlags,
     ) -> Result<Self> {
-        use vk::BufferUsageFlags as Usage;
         if size > device.capabilities().max_buffer_bytes {
             return Err(Error::OutOfDeviceMemory);
         }
-        let usage =
-            Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_PAGES);
-        let mut info = vk::BufferCreateInfo::default().flags(flags).size(size).usage(usage);
+        let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(handles);
+        let mut info = vk::BufferCreateInfo::default().flags(flags).size(size).usage(USAGE);
         if device.families.len() > 1 {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(&device.families);
         }
-        if imported {
+        if !handles.is_empty() {
             info = info.push_next(&mut external);
         }
         // SAFETY: the size is within the limit, and callers check the features that their flags need.
         let raw = device.call("vkCreateBuffer", |raw| unsafe { raw.create_buffer(&info, None) })?;
-        Ok(Self { device: device.clone(), raw, size, address: 0, memory: Vec::new(), further: Vec::new() })
+        Ok(Self::of_handle(device, raw, size))
+    }
+
+    fn of_handle(device: &Arc<Device>, raw: vk::Buffer, size: u64) -> Self {
+        Self {
+            device: device.clone(),
+            raw,
+            size,
+            address: 0,
+            memory: Vec::new(),
+            further: Vec::new(),
+            imported: None,
+            adopted: false,
+        }
     }
 
     fn requirements(&self) -> vk::MemoryRequirements {
@@ -364,7 +387,9 @@ impl Buffer {
         unsafe {
             let fence = device.call("vkCreateFence", |raw| raw.create_fence(&Default::default(), None))?;
             let bound = device
-                .call("vkQueueBindSparse", |raw| raw.queue_bind_sparse(*queue.raw.lock(), &info, fence))
+                .call("vkQueueBindSparse", |raw| {
+                    queue.with(|queue| raw.queue_bind_sparse(queue, &info, fence))
+                })
                 .and_then(|()| {
                     device.call("vkWaitForFences", |raw| raw.wait_for_fences(&[fence], true, u64::MAX))
                 });
@@ -393,7 +418,9 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: batches hold the buffers that they name.
-        unsafe { self.device.raw.destroy_buffer(self.raw, None) }
+        if !self.adopted {
+            // SAFETY: batches hold the buffers that they name.
+            unsafe { self.device.raw.destroy_buffer(self.raw, None) }
+        }
     }
 }

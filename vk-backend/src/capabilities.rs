@@ -44,6 +44,10 @@ bitflags::bitflags! {
         const MAPPABLE_DEVICE_MEMORY = 1 << 24;
         /// Device addresses may serve as pointers if they fit the host's address space.
         const LOW_ADDRESSES = 1 << 25;
+        /// Another device's memory can be imported from the operating system's handles.
+        const EXTERNAL_MEMORY = 1 << 40;
+        /// So can some kind of semaphore.
+        const EXTERNAL_SEMAPHORES = 1 << 41;
         const MEMORY_BUDGET = 1 << 26;
         const TIMESTAMPS = 1 << 27;
         /// The driver tells a pipeline's registers, spills and code size.

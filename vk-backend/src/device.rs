@@ -1,4 +1,4 @@
-//! An open device: its queuesand its memory heaps.
+//! An open device: its queues and its memory heaps.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 
 use crate::features::{self, FeatureStructs, Need};
 use crate::health::Health;
-use crate::{Adapter, Capabilities, Error, Features, Result};
+use crate::{Adapter, Capabilities, Error, Features, QueueLock, Result};
 
 /// Each queue adds to the time that opening a device takes.
 const MOST_COMPUTE_QUEUES: u32 = QUEUE_PRIORITIES.len() as u32;
@@ -17,10 +17,33 @@ pub(crate) const QUEUE_PRIORITIES: [f32; 4] = [0.5, 0.5, 0.5, 1.0];
 const MOST_TRANSFER_QUEUES: u32 = 2;
 
 pub(crate) struct Queue {
-    pub raw: Mutex<vk::Queue>,
+    raw: Mutex<vk::Queue>,
+    /// The lock of an engine that uses the queue too.
+    shared: Option<Arc<dyn QueueLock>>,
     pub family: u32,
     pub flags: vk::QueueFlags,
     pub timestamp_bits: u32,
+}
+
+impl Queue {
+    pub fn new(
+        raw: vk::Queue,
+        family: u32,
+        properties: &vk::QueueFamilyProperties,
+        shared: Option<Arc<dyn QueueLock>>,
+    ) -> Self {
+        let (flags, timestamp_bits) = (properties.queue_flags, properties.timestamp_valid_bits);
+        Self { raw: Mutex::new(raw), shared, family, flags, timestamp_bits }
+    }
+
+    /// Uses the queue while nobody else does.
+    pub fn with<T>(&self, work: impl FnOnce(vk::Queue) -> T) -> T {
+        let raw = self.raw.lock();
+        let Some(shared) = &self.shared else { return work(*raw) };
+        let (mut work, mut result) = (Some(work), None);
+        shared.with_lock(&mut || result = work.take().map(|work| work(*raw)));
+        result.expect("a queue's lock calls its work once")
+    }
 }
 
 pub struct Device {
@@ -34,6 +57,8 @@ pub struct Device {
     pub(crate) pipeline_layout: vk::PipelineLayout,
     capabilities: Capabilities,
     pub(crate) health: Health,
+    /// The device is an engine's. Last, so that the loan ends after all else.
+    adopted: Option<Arc<()>>,
 }
 
 impl Device {
@@ -68,22 +93,34 @@ impl Device {
         });
         let raw = raw.map_err(|result| Error::from_call("vkCreateDevice", result))?;
 
-        let queue = |family: u32, index| Queue {
+        let queue = |family: u32, index| {
             // SAFETY: the device was created with this queue.
-            raw: Mutex::new(unsafe { raw.get_device_queue(family, index) }),
-            family,
-            flags: flags_of(family),
-            timestamp_bits: adapter.queue_families[family as usize].timestamp_valid_bits,
+            let queue = unsafe { raw.get_device_queue(family, index) };
+            Queue::new(queue, family, &adapter.queue_families[family as usize], None)
         };
         let places = plan.iter().flat_map(|&(family, count)| (0..count).map(move |index| (family, index)));
+        let queues = places.map(|(family, index)| queue(family, index)).collect();
+        Self::assemble(adapter, raw, queues, capabilities, None)
+    }
+
+    pub(crate) fn assemble(
+        adapter: &Arc<Adapter>,
+        raw: ash::Device,
+        queues: Vec<Queue>,
+        capabilities: Capabilities,
+        adopted: Option<Arc<()>>,
+    ) -> Result<Arc<Self>> {
+        let mut families: Vec<_> = queues.iter().map(|queue| queue.family).collect();
+        families.dedup();
         let mut device = Self {
-            queues: places.map(|(family, index)| queue(family, index)).collect(),
-            families: plan.iter().map(|&(family, _)| family).collect(),
+            queues,
+            families,
             raw,
             adapter: adapter.clone(),
             pipeline_layout: vk::PipelineLayout::null(),
             capabilities,
             health: Health::new(),
+            adopted,
         };
         let ranges = [vk::PushConstantRange::default()
             .stage_flags(vk::ShaderStageFlags::COMPUTE)
@@ -135,7 +172,9 @@ impl Drop for Device {
         // SAFETY: every object of the device holds it, so none is left, and the lanes have drained.
         unsafe {
             self.raw.destroy_pipeline_layout(self.pipeline_layout, None);
-            self.raw.destroy_device(None);
+            if self.adopted.is_none() {
+                self.raw.destroy_device(None);
+            }
         }
     }
 }

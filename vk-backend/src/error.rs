@@ -22,6 +22,10 @@ pub enum Error {
     ShutDown,
     #[error("the Vulkan device can't {0}")]
     Unsupported(&'static str),
+    #[error("{0}")]
+    Unsuitable(String),
+    #[error("the handle is of nothing that the Vulkan driver can import")]
+    BadHandle,
     #[error("{call} failed with {result:?}")]
     Call { call: &'static str, result: vk::Result },
 }
@@ -36,6 +40,7 @@ impl Error {
                 Self::OutOfDeviceMemory
             }
             vk::Result::ERROR_DEVICE_LOST => Self::DeviceLost,
+            vk::Result::ERROR_INVALID_EXTERNAL_HANDLE => Self::BadHandle,
             vk::Result::ERROR_INCOMPATIBLE_DRIVER => Self::NoDriver,
             _ => Self::Call { call, result },
         }

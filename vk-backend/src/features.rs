@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 
 use ash::{ext, khr, vk};
 
-use crate::Features;
+use crate::{Features, external};
 
 /// The extension behind each feature that needs one.
 const EXTENSIONS: &[(&CStr, Features)] = &[
@@ -24,6 +24,8 @@ const EXTENSIONS: &[(&CStr, Features)] = &[
     (khr::map_memory2::NAME, Features::PLACED_MAPS),
     (ext::map_memory_placed::NAME, Features::PLACED_MAPS),
     (ext::external_memory_host::NAME, Features::HOST_IMPORT),
+    (external::MEMORY_EXTENSION, Features::EXTERNAL_MEMORY),
+    (external::SEMAPHORE_EXTENSION, Features::EXTERNAL_SEMAPHORES),
     (ext::memory_budget::NAME, Features::MEMORY_BUDGET),
     (khr::pipeline_executable_properties::NAME, Features::PIPELINE_STATISTICS),
     (ext::device_fault::NAME, Features::FAULT_REPORTS),
@@ -53,7 +55,7 @@ pub(crate) enum Need {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FeatureStructs {
-    core: vk::PhysicalDeviceFeatures,
+    pub core: vk::PhysicalDeviceFeatures,
     v11: vk::PhysicalDeviceVulkan11Features<'static>,
     v12: vk::PhysicalDeviceVulkan12Features<'static>,
     subgroups: vk::PhysicalDeviceSubgroupSizeControlFeatures<'static>,

@@ -90,7 +90,7 @@ impl Device {
     pub(crate) fn drain(&self) {
         for queue in &self.queues {
             // SAFETY: the queue is locked.
-            unsafe { self.raw.queue_wait_idle(*queue.raw.lock()) }.ok();
+            queue.with(|queue| unsafe { self.raw.queue_wait_idle(queue) }).ok();
         }
     }
 

@@ -30,6 +30,8 @@ pub enum Validation {
 pub struct Instance {
     pub(crate) raw: ash::Instance,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    /// It is an engine's.
+    adopted: bool,
     /// Keeps the loader loaded.
     pub(crate) entry: ash::Entry,
 }
@@ -56,7 +58,7 @@ impl Instance {
         })?;
 
         let utils = (validation != Validation::Off).then(|| ext::debug_utils::Instance::new(&entry, &raw));
-        let mut instance = Self { raw, messenger: None, entry };
+        let mut instance = Self { raw, messenger: None, adopted: false, entry };
         if let Some(utils) = utils {
             let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
                 .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
@@ -69,10 +71,23 @@ impl Instance {
         }
         Ok(Arc::new(instance))
     }
+
+    /// # Safety
+    /// The instance came from this loader, and outlives every use of the result.
+    pub(crate) unsafe fn adopt(loader: vk::PFN_vkGetInstanceProcAddr, instance: vk::Instance) -> Arc<Self> {
+        let loader = ash::StaticFn { get_instance_proc_addr: loader };
+        // SAFETY: the caller's promise.
+        let (raw, entry) =
+            unsafe { (ash::Instance::load(&loader, instance), ash::Entry::from_static_fn(loader)) };
+        Arc::new(Self { raw, messenger: None, adopted: true, entry })
+    }
 }
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        if self.adopted {
+            return;
+        }
         // SAFETY: every adapter and device holds the instance, so none is left.
         unsafe {
             if let Some((utils, messenger)) = &self.messenger {

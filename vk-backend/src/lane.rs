@@ -124,7 +124,10 @@ impl Lane {
         let ticket = Ticket { lane: self.id, batch: submitted + 1, sequence: state.sequence };
 
         // A lone timestamp stays, so that it is taken right before the work that it times.
-        let due = open.has_work && (open.batch.cost >= BATCH_COST_LIMIT || self.has_gathered(state));
+        // So does work after a wait for an engine, so that the signal that follows goes in the same submission.
+        let expects_signal = !open.batch.waits.is_empty();
+        let due = open.has_work
+            && (open.batch.cost >= BATCH_COST_LIMIT || !expects_signal && self.has_gathered(state));
         if due {
             self.submit(state)?;
         }
@@ -194,25 +197,29 @@ impl Lane {
         state.fenced = state.sequence;
 
         let number = [self.submitted.load(Ordering::Relaxed) + 1];
-        let (semaphores, values): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = waits.into_iter().unzip();
+        let (semaphores, values): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
+            waits.into_iter().chain(batch.waits.drain(..)).unzip();
+        let (signals, signalled): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) =
+            batch.signals.drain(..).chain([(self.semaphore, number[0])]).unzip();
         let wait_stages = SmallVec::<[_; 4]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, values.len());
         let mut timeline = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&values)
-            .signal_semaphore_values(&number);
+            .signal_semaphore_values(&signalled);
         let info = vk::SubmitInfo::default()
             .wait_semaphores(&semaphores)
             .wait_dst_stage_mask(&wait_stages)
             .command_buffers(std::slice::from_ref(&batch.commands))
-            .signal_semaphores(std::slice::from_ref(&self.semaphore))
+            .signal_semaphores(&signals)
             .push_next(&mut timeline);
         let device = &self.device;
         // SAFETY: the batch is recording.
         let end = |raw: &ash::Device| unsafe { raw.end_command_buffer(batch.commands) };
         let submit = |raw: &ash::Device| {
-            let queue = device.queues[self.id.0].raw.lock();
-            // SAFETY: the queue is locked, and the batch is kept until it has run.
-            let submit = || unsafe { raw.queue_submit(*queue, &[info], vk::Fence::null()) };
-            (!device.health.is_stopped()).then(submit).transpose()
+            device.queues[self.id.0].with(|queue| {
+                // SAFETY: the queue is locked, and the batch is kept until it has run.
+                let submit = || unsafe { raw.queue_submit(queue, &[info], vk::Fence::null()) };
+                (!device.health.is_stopped()).then(submit).transpose()
+            })
         };
         let submitted =
             device.call("vkEndCommandBuffer", end).and_then(|()| device.call("vkQueueSubmit", submit));
@@ -296,10 +303,16 @@ impl Lane {
         self.submit(&mut state).ok();
         drop(state);
         let (semaphores, values) = ([self.semaphore], [self.submitted.load(Ordering::Acquire)]);
+        // At exit, a layer that the program loaded may be gone already. An idle lane needn't find out.
+        if self.is_known_finished(values[0]) {
+            return;
+        }
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         let timeout = deadline.saturating_duration_since(Instant::now());
         // SAFETY: the semaphore is alive.
-        unsafe { self.device.raw.wait_semaphores(&info, timeout.as_nanos() as u64) }.ok();
+        if unsafe { self.device.raw.wait_semaphores(&info, timeout.as_nanos() as u64) }.is_ok() {
+            self.completed.fetch_max(values[0], Ordering::AcqRel);
+        }
     }
 
     /// The pipelines of the batches that were not seen to finish, oldest first.

@@ -19,12 +19,15 @@ pub(crate) struct Batch {
     pub device: Arc<Device>,
     pool: vk::CommandPool,
     pub commands: vk::CommandBuffer,
-    held: Vec<Arc<dyn Any + Send + Sync>>,
+    pub held: Vec<Arc<dyn Any + Send + Sync>>,
     pub bound: vk::Pipeline,
     /// A guess at how long the device will take.
     pub cost: Duration,
     /// The stages of the commands since the last barrier.
     pub unfenced: vk::PipelineStageFlags,
+    /// Other people's semaphores, to wait for before it and to signal after it.
+    pub waits: Vec<(vk::Semaphore, u64)>,
+    pub signals: Vec<(vk::Semaphore, u64)>,
 }
 
 impl Batch {
@@ -33,21 +36,28 @@ impl Batch {
         // SAFETY: the device has a queue of this family.
         let pool =
             device.call("vkCreateCommandPool", |raw| unsafe { raw.create_command_pool(&info, None) })?;
-        let mut batch = Self {
-            device: device.clone(),
-            pool,
-            commands: vk::CommandBuffer::null(),
-            held: Vec::new(),
-            bound: vk::Pipeline::null(),
-            cost: Duration::ZERO,
-            unfenced: vk::PipelineStageFlags::empty(),
-        };
+        let mut batch = Self::around(device, pool, vk::CommandBuffer::null());
         let info =
             vk::CommandBufferAllocateInfo::default().command_pool(pool).level(level).command_buffer_count(1);
         // SAFETY: the pool is new, and ours alone.
         let allocate = |raw: &ash::Device| unsafe { raw.allocate_command_buffers(&info) };
         batch.commands = device.call("vkAllocateCommandBuffers", allocate)?[0];
         Ok(batch)
+    }
+
+    /// Takes over the pool, which is null if the command buffer is an engine's.
+    pub fn around(device: &Arc<Device>, pool: vk::CommandPool, commands: vk::CommandBuffer) -> Self {
+        Self {
+            device: device.clone(),
+            pool,
+            commands,
+            held: Vec::new(),
+            bound: vk::Pipeline::null(),
+            cost: Duration::ZERO,
+            unfenced: vk::PipelineStageFlags::empty(),
+            waits: Vec::new(),
+            signals: Vec::new(),
+        }
     }
 
     pub fn begin(&mut self) -> Result<()> {

@@ -111,8 +111,8 @@ macro_rules! cases {
 /// Lists child modules, each with a `pub fn cases() -> Vec<Case>`, as groups.
 #[macro_export]
 macro_rules! groups {
-    ($($module:ident),* $(,)?) => {
-        &[$($crate::Group {
+    ($($(#[$condition:meta])* $module:ident),* $(,)?) => {
+        &[$($(#[$condition])* $crate::Group {
             module: concat!(module_path!(), "::", stringify!($module)),
             cases: $module::cases,
         }),*]

@@ -10,6 +10,12 @@ const UNREACHABLE: &[(&str, bool)] = &[
     ("cuGetExportTable", true),
     // Only Windows has the identifier.
     ("cuDeviceGetLuid", true),
+    // Lavapipe exports no semaphore.
+    ("cuImportExternalSemaphore", true),
+    ("cuSignalExternalSemaphoresAsync", true),
+    ("cuWaitExternalSemaphoresAsync", true),
+    ("cuDestroyExternalSemaphore", true),
+    ("cuDestroyExternalSemaphore", false),
     // These need two devices.
     ("cuCtxEnablePeerAccess", true),
     ("cuCtxDisablePeerAccess", true),

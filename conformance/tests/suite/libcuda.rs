@@ -47,6 +47,8 @@ macro_rules! cu {
     };
 }
 
+#[cfg(target_os = "linux")]
+mod interop;
 mod textures;
 
 fn ptx(body: &str) -> CString {
@@ -308,7 +310,10 @@ fn the_library_exports_the_api_and_needs_only_libc() {
     );
     let table: BTreeSet<_> = table::ENTRY_POINTS.iter().map(|entry| entry.symbol).collect();
     let exported = symbols.lines().filter(|symbol| !symbol.starts_with("nvJitLink"));
-    assert_eq!(exported.collect::<BTreeSet<_>>(), table);
+    let header = include_str!("../../../cuda-api/include/vkcuda.h");
+    let declared = header.split([' ', '*']).filter_map(|word| Some(word.split_once('(')?.0));
+    let own: BTreeSet<_> = declared.filter(|name| name.starts_with("vkcuda")).collect();
+    assert_eq!(exported.collect::<BTreeSet<_>>(), &table | &own);
 
     let dynamic = succeed(Command::new("readelf").arg("--dynamic").arg(libcuda()));
     let named = |tag| {

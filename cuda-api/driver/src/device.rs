@@ -1,5 +1,7 @@
 //! The devices that a program sees.
 
+mod adopted;
+
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -8,6 +10,7 @@ use vk_backend::{
     Adapter, Capabilities, DeviceKind, Identity, InjectedFailure, Instance, Objection, Rejection, Survey,
 };
 
+use self::adopted::Adopted;
 use crate::config::Config;
 use crate::gpu::Gpu;
 use crate::{Error, ErrorKind, Result, kernel, process, profile};
@@ -21,6 +24,7 @@ pub struct Device {
     open: Mutex<Option<Arc<Gpu>>>,
     target: OnceLock<Target>,
     always_checked: bool,
+    adopted: Option<Adopted>,
 }
 
 struct Census {
@@ -80,6 +84,7 @@ fn take_census() -> Result<Census> {
             open: Mutex::new(None),
             target: OnceLock::new(),
             always_checked: false,
+            adopted: None,
         }
     };
     Ok(Census { devices: usable.into_iter().enumerate().map(device).collect(), rejected })
@@ -186,6 +191,7 @@ impl Device {
             open: Mutex::new(None),
             target: OnceLock::new(),
             always_checked,
+            adopted: None,
             ..*self
         }))
     }
@@ -208,6 +214,9 @@ impl Device {
     /// The open device. A lost one is replaced.
     pub(crate) fn open(&'static self) -> Result<Arc<Gpu>> {
         process::check_process()?;
+        if let Some(adopted) = &self.adopted {
+            return adopted.gpu();
+        }
         let mut open = self.open.lock();
         if let Some(lost) = open.take_if(|gpu| gpu.vulkan.is_lost()) {
             lost.retired.collect();

@@ -106,7 +106,8 @@ impl From<vk_backend::Error> for Error {
             Vulkan::OutOfHostMemory | Vulkan::OutOfDeviceMemory => ErrorKind::OutOfMemory,
             Vulkan::DeviceLost => ErrorKind::DeviceLost,
             Vulkan::ShutDown => ErrorKind::ShutDown,
-            Vulkan::Unsupported(_) => ErrorKind::NotSupported,
+            Vulkan::BadHandle => ErrorKind::InvalidHandle,
+            Vulkan::Unsupported(_) | Vulkan::Unsuitable(_) => ErrorKind::NotSupported,
             Vulkan::Call { .. } => ErrorKind::Unknown,
         };
         Self { kind, message: error.to_string().into(), vulkan: Some(Arc::new(error)) }

@@ -10,6 +10,7 @@ use vkcuda_memory::{Heap, HeapPolicy, Piece};
 use crate::check::Permits;
 use crate::context::MemoryInfo;
 use crate::device::Device;
+use crate::interop::Mirrors;
 use crate::kernel::{Cooperation, Workspace};
 use crate::memory::Retired;
 use crate::services::{Displaced, Locks};
@@ -34,6 +35,9 @@ pub(crate) struct Gpu {
     pub cooperation: Cooperation,
     /// In checked mode only.
     pub permits: Option<Arc<Permits>>,
+    pub mirrors: Mirrors,
+    /// For launches in an engine's own command buffers.
+    pub engine_workspace: Workspace,
     device_heap: Heap<Block>,
     host_heap: Heap<Block>,
     workspaces: Vec<Arc<Workspace>>,
@@ -60,6 +64,8 @@ impl Gpu {
             retired: Retired::default(),
             cooperation: Cooperation::default(),
             permits: device.is_checked().then(Arc::default),
+            mirrors: Mirrors::default(),
+            engine_workspace: Workspace::new(scheduler.compute_lanes().next().expect("a device has a lane")),
             device_heap: Heap::new(policy),
             host_heap: Heap::new(HeapPolicy {
                 largest_shared_block: 32 << 20,

@@ -26,7 +26,8 @@
 //! # Ok::<(), vkcuda::Error>(())
 //! ```
 //!
-//! Everything frees itself, and can be shared between threads. Only launching a kernel is unsafe.
+//! Everything frees itself, and can be shared between threads. Only launching a kernel is unsafe, and
+//! adopting the raw handles of an engine that wants kernels on its own device: see [`vulkan`].
 //! Diagnostics go to the [`log`] crate. Using this crate exports no CUDA symbol from the program.
 
 mod check;
@@ -37,6 +38,7 @@ mod error;
 mod event;
 mod gpu;
 mod image;
+mod interop;
 mod kernel;
 mod memory;
 mod module;
@@ -52,7 +54,7 @@ mod transfer;
 
 pub use error::{Error, ErrorKind, Result};
 pub use safe::{
-    Argument, Buffer, Context, Device, DevicePointer, Event, Kernel, LaunchConfig, Module, Stream,
+    Argument, Buffer, Context, Device, DevicePointer, Event, Kernel, LaunchConfig, Module, Stream, vulkan,
 };
 
 /// Internal: what vkcuda's C libraries and command are built on. It changes between releases.
@@ -84,6 +86,10 @@ pub mod internal {
 
     pub mod texture {
         pub use crate::texture::*;
+    }
+
+    pub mod interop {
+        pub use crate::interop::*;
     }
 
     pub mod image {

@@ -75,14 +75,14 @@ macro_rules! export_all {
 
 entry_points!(export_all);
 
-fn start_logging() {
+pub fn start_logging() {
     static STARTED: Once = Once::new();
     STARTED.call_once(vkcuda::internal::init_logging);
 }
 
 /// Runs a call, and lets no panic out of it.
 #[inline]
-fn enter(symbol: &str, null_stream: CUstream, call: impl FnOnce() -> Result) -> CUresult {
+pub fn enter(symbol: &str, null_stream: CUstream, call: impl FnOnce() -> Result) -> CUresult {
     NULL_STREAM.set(null_stream);
     match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(())) => CUDA_SUCCESS,

@@ -113,6 +113,36 @@ bitflags! {
     }
 }
 
+/// What some code does with texels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ImageUses {
+    /// It reads textures.
+    pub textures: bool,
+    /// It reads or writes surfaces.
+    pub surfaces: bool,
+    /// It writes them.
+    pub surface_stores: bool,
+}
+
+impl ImageUses {
+    pub(crate) fn of(opcode: &str) -> Self {
+        let surface_stores = matches!(opcode, "sust" | "sured");
+        Self {
+            textures: matches!(opcode, "tex" | "tld4"),
+            surfaces: surface_stores || opcode == "suld",
+            surface_stores,
+        }
+    }
+
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self {
+            textures: self.textures || other.textures,
+            surfaces: self.surfaces || other.surfaces,
+            surface_stores: self.surface_stores || other.surface_stores,
+        }
+    }
+}
+
 /// A `.texref` or `.surfref` variable of a module.
 #[derive(Clone, Debug)]
 pub struct Reference {

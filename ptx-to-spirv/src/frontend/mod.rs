@@ -27,6 +27,7 @@ pub use calls::{call_shape, kernel_parameters};
 use instruction::Instruction;
 use scope::{Binding, Scopes};
 
+use crate::abi::texture::ImageUses;
 use crate::error::{Error, ErrorKind, Result};
 use crate::ir::{
     Block, Builder, Callee, Function, FunctionId, Op, Placement, SharedId, Slot, SlotData, Space, Stack,
@@ -46,6 +47,7 @@ pub struct Summary {
     pub addresses_taken: Vec<FunctionId>,
     pub shared: Vec<SharedId>,
     pub synchronizes_grid: bool,
+    pub image_uses: ImageUses,
     /// The first valid thing in it that we can't translate.
     pub refusal: Option<Error>,
 }
@@ -154,6 +156,7 @@ impl<'s> Context<'_, 's> {
 
     fn instruction(&mut self, b: &Builder, syntax: &syntax::Instruction<'s>) -> Result<()> {
         let lower = opcodes::find(syntax.opcode)?;
+        self.summary.image_uses = self.summary.image_uses.with(ImageUses::of(syntax.opcode));
         let mut instruction = Instruction::new(b, self, syntax);
         match &syntax.guard {
             Some(guard) => {

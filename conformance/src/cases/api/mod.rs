@@ -12,6 +12,10 @@ mod copy;
 mod device;
 mod driver;
 mod event;
+#[cfg(unix)]
+mod external_memory;
+#[cfg(unix)]
+mod external_semaphore;
 mod function;
 pub mod graph;
 mod launch;
@@ -42,6 +46,10 @@ pub const GROUPS: &[Group] = groups![
     device,
     driver,
     event,
+    #[cfg(unix)]
+    external_memory,
+    #[cfg(unix)]
+    external_semaphore,
     function,
     launch,
     library,

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use ptx_to_spirv::{LaunchInput, LaunchValues};
 use smallvec::SmallVec;
-use vk_backend::{Frontier, LaneId, Recorder};
+use vk_backend::{Direction, Frontier, LaneId, Recorder};
 
 use super::grid::Boxes;
 use super::{Executable, Kernel};
 use crate::check::Permitted;
 use crate::context::Core;
 use crate::gpu::{self, Gpu, Storage};
+use crate::interop::Touches;
 use crate::services::Services;
 use crate::system_calls::Facilities;
 use crate::{Error, ErrorKind, Result};
@@ -64,6 +65,7 @@ pub(crate) struct PreparedLaunch {
     executable: Arc<Executable>,
     services: Option<Arc<Services>>,
     facilities: Facilities,
+    images: Touches,
     grid: [u32; 3],
     dynamic_shared_bytes: u32,
     parameters: SmallVec<[u8; 128]>,
@@ -154,6 +156,7 @@ impl Launch {
             executable,
             services,
             facilities,
+            images: core.gpu.mirrors.of_launch(kernel.info(), &parameters).checked()?,
             grid,
             dynamic_shared_bytes,
             parameters,
@@ -164,6 +167,12 @@ impl Launch {
 
 impl PreparedLaunch {
     pub fn record(&self, gpu: &Gpu, workspace: &Workspace, frontier: &mut Frontier) -> Result<()> {
+        self.images.record(Direction::FromImage, gpu, workspace.lane, frontier)?;
+        self.record_grid(gpu, workspace, frontier)?;
+        self.images.record(Direction::ToImage, gpu, workspace.lane, frontier)
+    }
+
+    fn record_grid(&self, gpu: &Gpu, workspace: &Workspace, frontier: &mut Frontier) -> Result<()> {
         let plan = self.executable.pace.plan(gpu, count(self.grid));
         if self.cooperative {
             return gpu.cooperation.record(gpu, workspace.lane, frontier, |recorder, pointer| {
@@ -198,10 +207,12 @@ impl PreparedLaunch {
     /// Records all of a short launch in one place, untimed.
     pub fn record_whole(&self, gpu: &Gpu, workspace: &Workspace, recorder: &mut Recorder) {
         let mut boxes = Boxes::new(self.grid, gpu.device.capabilities().max_workgroup_count);
+        self.images.copy(Direction::FromImage, recorder);
         while !boxes.is_finished() {
             let (base, size) = boxes.take(self.most_blocks(u64::MAX));
             self.dispatch(workspace, recorder, base, size, 0);
         }
+        self.images.copy(Direction::ToImage, recorder);
     }
 
     /// Nothing until the kernel has been timed.

@@ -31,7 +31,6 @@ pub(crate) use self::program::Program;
 pub use self::variables::SharedVariables;
 pub use self::waiting::COMPILER_STACK_BYTES;
 use self::waiting::Waiting;
-#[cfg(unix)]
 pub(crate) use self::waiting::finish_compiling_ahead;
 use crate::check::{Permit, Signature};
 use crate::gpu::{Gpu, Storage};

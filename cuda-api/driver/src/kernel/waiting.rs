@@ -138,7 +138,6 @@ impl Drop for Helper {
 }
 
 /// A Vulkan driver can't be interrupted, nor may the process take it apart while it compiles.
-#[cfg(any(unix, test))]
 pub(crate) fn finish_compiling_ahead() {
     let mut helpers = HELPERS.lock();
     if HELPER_LEFT.wait_while_for(&mut helpers, |helpers| *helpers > 0, SILENT_TIME).timed_out() {

@@ -1,5 +1,6 @@
 //! Allocations, and finding them by pointer.
 
+mod foreign;
 mod pool;
 mod retired;
 pub mod virtual_memory;

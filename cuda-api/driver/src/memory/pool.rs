@@ -142,6 +142,10 @@ impl Stream {
         if size == 0 {
             return Err(Error::invalid("an allocation can't be empty"));
         }
+        // Pools are on devices of our own, whose memory an engine's can't use.
+        if self.context().device().is_adopted() {
+            return self.context().allocate(size, MemoryKind::Device, 0);
+        }
         let (gpu, heap) = pool.heap()?;
         let lease = |old: &Allocation| {
             let Backing::Pooled(owner, piece) = &old.backing else { return None };

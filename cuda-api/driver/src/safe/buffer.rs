@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use ash::vk;
 use bytemuck::{Pod, Zeroable};
 
 use super::Stream;
@@ -39,6 +40,19 @@ impl<T: Pod> Buffer<T> {
         let buffer = Self::allocate(stream, contents.len())?;
         buffer.write(stream, 0, contents)?;
         Ok(buffer)
+    }
+
+    /// `len` elements at `offset` bytes into an engine's buffer, in place. Dropping this leaves that alone.
+    ///
+    /// # Safety
+    /// The buffer is of the context's [adopted](crate::vulkan) device, is bound, holds the range, has
+    /// `SHADER_DEVICE_ADDRESS` usage, and outlives the work that uses it. To be read, written or copied by the methods
+    /// here, it has `TRANSFER_SRC` and `TRANSFER_DST` too.
+    pub unsafe fn adopt(context: &super::Context, raw: vk::Buffer, offset: u64, len: usize) -> Result<Self> {
+        let size = (len as u64).saturating_mul(size_of::<T>() as u64);
+        // SAFETY: the caller's promise.
+        let allocation = unsafe { context.0.wrap_buffer(raw, offset, size) }?;
+        Ok(Self { context: context.0.clone(), allocation, len, element: PhantomData })
     }
 
     fn allocate(stream: &Stream, len: usize) -> Result<Self> {

@@ -25,7 +25,7 @@ impl Module {
 
     /// The kernel of this name, as the PTX spells it.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        Ok(Kernel { loaded: self.loaded.kernel(name)?, _context: self.context.clone() })
+        Ok(Kernel { loaded: self.loaded.kernel(name)?, context: self.context.clone() })
     }
 
     /// Where a `__device__` or `__constant__` variable is, for as long as the module or a kernel of it lives.
@@ -91,7 +91,7 @@ impl LaunchConfig {
 /// What can be passed to a kernel: any [`Pod`] value as itself, and a [`Buffer`] as its pointer.
 pub trait Argument: sealed::Bytes {}
 
-mod sealed {
+pub(super) mod sealed {
     pub trait Bytes {
         /// Fills `parameter`, or gives its own size if that is another.
         fn write(&self, parameter: &mut [u8]) -> Result<(), usize>;
@@ -118,7 +118,7 @@ impl<T: Pod> sealed::Bytes for Buffer<T> {
 #[derive(Clone)]
 pub struct Kernel {
     loaded: kernel::Kernel,
-    _context: Context,
+    pub(super) context: Context,
 }
 
 impl Kernel {
@@ -147,6 +147,11 @@ impl Kernel {
         config: LaunchConfig,
         arguments: &[&dyn Argument],
     ) -> Result<()> {
+        // SAFETY: the caller vouches for what the kernel touches, and dropped buffers outlive the work.
+        unsafe { stream.0.enqueue(&Operation::Launch(self.with_arguments(config, arguments)?)) }
+    }
+
+    pub(super) fn with_arguments(&self, config: LaunchConfig, arguments: &[&dyn Argument]) -> Result<Launch> {
         let info = self.loaded.info();
         let mismatch =
             |what: String| Error::invalid(format!("kernel `{}` takes {what}", info.name.escape_debug()));
@@ -162,8 +167,7 @@ impl Kernel {
                 |given| mismatch(format!("{} bytes as argument {index}, not {given}", parameter.size));
             argument.write(bytes).map_err(wrong_size)?;
         }
-        // SAFETY: the caller vouches for what the kernel touches, and dropped buffers outlive the work.
-        unsafe { stream.0.enqueue(&Operation::Launch(launch)) }
+        Ok(launch)
     }
 }
 

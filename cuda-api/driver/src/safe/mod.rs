@@ -5,6 +5,7 @@ mod buffer;
 mod context;
 mod kernel;
 mod stream;
+pub mod vulkan;
 
 pub use buffer::{Buffer, DevicePointer};
 pub use context::{Context, Device};

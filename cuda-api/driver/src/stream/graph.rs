@@ -211,6 +211,7 @@ impl Step {
         let route = match &self.operation {
             _ if self.foreign_context(stream).is_some() => return Ok(Err(Unfit::ForEver)),
             Operation::Launch(launch) => Route::Kernel(launch.clone()),
+            Operation::Copy(copy) if !gpu.mirrors.of_copy(copy).is_empty() => return Ok(Err(Unfit::ForEver)),
             Operation::Copy(copy) if stays(copy.from.pointer) && stays(copy.to.pointer) => {
                 copy.route(context)?
             }

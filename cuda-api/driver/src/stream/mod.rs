@@ -1,6 +1,7 @@
 //! Streams: where operations are checked, and put in order.
 
 mod graph;
+mod interop;
 mod operation;
 mod position;
 mod queue;
@@ -106,8 +107,10 @@ impl Stream {
                 self.launch(launch)?;
                 return if core.gpu.device.config.launch_blocking { self.synchronize() } else { Ok(()) };
             }
-            // SAFETY: the caller's promise.
-            Operation::Copy(transfer) => return unsafe { self.follow(transfer.route(&self.context)?) },
+            Operation::Copy(transfer) => {
+                // SAFETY: the caller's promise.
+                return self.mirrored(transfer, || unsafe { self.follow(transfer.route(&self.context)?) });
+            }
             // SAFETY: the caller's promise.
             Operation::Fill(fill) => return unsafe { self.follow(fill.route(&self.context)?) },
             Operation::HostFunction(function) => {
@@ -133,6 +136,13 @@ impl Stream {
     /// # Safety
     /// As for [`enqueue`](Self::enqueue), but pageable memory need only be valid during the call.
     pub unsafe fn copy(&self, transfer: &Transfer) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.mirrored(transfer, || unsafe { self.copy_memory(transfer) })
+    }
+
+    /// # Safety
+    /// As for [`copy`](Self::copy).
+    unsafe fn copy_memory(&self, transfer: &Transfer) -> Result<()> {
         let core = self.context.core();
         core.check()?;
         let transfer = match transfer.route(&self.context)? {

@@ -4,6 +4,7 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -38,6 +39,8 @@ pub(crate) enum Work {
     /// Part of a graph, recorded for this queue's lane.
     Replay(Arc<Recording>),
     Wait(Position),
+    /// Records commands, and doesn't block.
+    Commands(HostWork),
     /// Runs even after the context has failed.
     Host(HostWork),
     Fulfil(Promise),
@@ -46,6 +49,8 @@ pub(crate) enum Work {
 pub(crate) struct Queue {
     pub core: Arc<Core>,
     pub workspace: Arc<Workspace>,
+    /// How many threads need its waits for semaphores to be left to the device.
+    pub hurrying: AtomicUsize,
     state: Mutex<State>,
     more_work: Condvar,
 }
@@ -67,7 +72,13 @@ pub(crate) struct Locked<'a> {
 
 impl Queue {
     pub fn new(core: &Arc<Core>, workspace: Arc<Workspace>) -> Arc<Self> {
-        Arc::new(Self { core: core.clone(), workspace, state: Mutex::default(), more_work: Condvar::new() })
+        Arc::new(Self {
+            core: core.clone(),
+            workspace,
+            hurrying: 0.into(),
+            state: Mutex::default(),
+            more_work: Condvar::new(),
+        })
     }
 
     pub fn lock<'a>(self: &'a Arc<Self>) -> Locked<'a> {
@@ -92,7 +103,7 @@ impl Queue {
                 unsafe { recorder.replay(&recording) }
             })?),
             Work::Wait(position) => position.join(gpu, frontier),
-            Work::Host(work) => work(self, frontier),
+            Work::Commands(work) | Work::Host(work) => work(self, frontier),
             Work::Fulfil(promise) => {
                 promise.get_or_init(|| frontier.clone());
                 Ok(())

@@ -6,6 +6,8 @@ use ptx_to_spirv::abi::texture::{Flags, Level};
 
 use super::{Format, Image, Owned};
 use crate::context::Context;
+use crate::interop::Mirror;
+use crate::memory::Allocation;
 use crate::transfer::Strided;
 use crate::{Error, Result};
 
@@ -15,7 +17,9 @@ const LEVEL_ALIGNMENT: u64 = 16;
 /// A handle to some levels of an array. The memory goes when the last handle has, and the work under way is done.
 #[derive(Clone)]
 pub struct Array {
-    _memory: Arc<Owned>,
+    /// The image of someone else's that the memory is a copy of.
+    _mirror: Option<Arc<Mirror>>,
+    memory: Arc<Owned>,
     image: Image,
 }
 
@@ -46,7 +50,29 @@ impl Array {
         let mut levels: Vec<Level> = (0..levels.clamp(1, longest.ilog2() + 1)).map(lay_out).collect();
         let memory = Owned::new(context, size)?;
         levels.iter_mut().for_each(|level| level.texels += memory.pointer());
-        Ok(Self { _memory: Arc::new(memory), image: Image { format, kind, levels } })
+        Ok(Self { _mirror: None, memory: Arc::new(memory), image: Image { format, kind, levels } })
+    }
+
+    /// Levels that someone else has laid out in `allocation`.
+    pub(crate) fn over(
+        context: &Context,
+        allocation: Arc<Allocation>,
+        format: Format,
+        kind: Flags,
+        levels: Vec<Level>,
+    ) -> Self {
+        let memory = Arc::new(Owned { context: context.clone(), allocation });
+        Self { _mirror: None, memory, image: Image { format, kind, levels } }
+    }
+
+    /// Makes a new array stand for an image of the same shape.
+    pub(crate) fn mirroring(self, image: vk_backend::Image, writable: bool) -> Self {
+        let Owned { context, allocation } = &*self.memory;
+        let storage = allocation.storage().expect("the driver's own allocations have storage");
+        Self {
+            _mirror: Some(Mirror::new(context.gpu(), image, storage, &self.image.levels, writable)),
+            ..self
+        }
     }
 
     pub fn image(&self) -> &Image {
@@ -71,7 +97,8 @@ impl Array {
         if (0..3).any(|axis| origin[axis].saturating_add(extent[axis]) > whole[axis]) {
             return Err(Error::invalid(format!("{extent:?} at {origin:?} is outside an array of {whole:?}")));
         }
-        let (Level { texels, slice_pitch, .. }, [x, y, z]) = (self.image.levels[0], origin);
-        Ok(Strided { pointer: texels + z * slice_pitch + y * whole[0] + x, pitch: whole[0], slice_pitch })
+        let (Level { texels, slice_pitch, pitch, .. }, [x, y, z]) = (self.image.levels[0], origin);
+        let pitch = u64::from(pitch);
+        Ok(Strided { pointer: texels + z * slice_pitch + y * pitch + x, pitch, slice_pitch })
     }
 }

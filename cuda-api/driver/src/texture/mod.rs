@@ -11,10 +11,11 @@ pub use ptx_to_spirv::abi::texture::{AddressMode, Encoding, Flags, Level, Refere
 
 pub use self::array::Array;
 pub use self::format::Format;
-use crate::Result;
 use crate::context::Context;
+use crate::interop::View;
 use crate::memory::{Allocation, MemoryKind};
 use crate::module::Module;
+use crate::{Error, ErrorKind, Result};
 
 /// Texels in memory, and how to read their bits.
 #[derive(Clone, Debug)]
@@ -89,18 +90,23 @@ fn describe(image: &Image, sampler: &Sampler) -> Vec<u8> {
 }
 
 /// A texture or surface that kernels can be handed. The image's memory is the caller's to keep.
-pub struct Texture(Owned);
+pub struct Texture {
+    /// First, so that it goes before the handle can be used again.
+    _view: View,
+    descriptor: Owned,
+}
 
 impl Texture {
     pub fn new(context: &Context, image: &Image, sampler: &Sampler) -> Result<Self> {
         let descriptor = describe(image, sampler);
         let memory = Owned::new(context, descriptor.len() as u64)?;
         write_now(&memory.allocation, memory.pointer(), &descriptor)?;
-        Ok(Self(memory))
+        let view = View::new(context.gpu(), memory.pointer(), image, sampler.flags.contains(Flags::SURFACE));
+        Ok(Self { _view: view, descriptor: memory })
     }
 
     pub fn handle(&self) -> u64 {
-        self.0.pointer()
+        self.descriptor.pointer()
     }
 }
 
@@ -112,6 +118,11 @@ impl Module {
         reference: &Reference,
         to: Option<(&Image, &Sampler)>,
     ) -> Result<()> {
+        if to.is_some_and(|(image, _)| context.gpu().mirrors.holds(image.levels[0].texels)) {
+            let message =
+                "a Vulkan image can be read through texture and surface objects, but not references";
+            return Err(Error::new(ErrorKind::NotSupported, message));
+        }
         let bound = |(image, sampler): (_, &Sampler)| {
             describe(image, &Sampler { flags: sampler.flags | reference.flags(), ..*sampler })
         };

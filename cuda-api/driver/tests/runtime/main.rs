@@ -1,5 +1,6 @@
 //! The runtime on whatever Vulkan device is here, through the interface that the C libraries use.
 
+mod embedding;
 mod failures;
 mod kernels;
 mod memory;

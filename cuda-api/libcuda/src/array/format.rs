@@ -50,6 +50,15 @@ pub fn format(name: CUarray_format, channels: u32) -> Result<Format> {
     Ok(Format { encoding, channel_bits, channels })
 }
 
+/// The reverse of [`format`].
+pub fn name(wanted: Format) -> Result<CUarray_format> {
+    let normalised = (CU_AD_FORMAT_UNORM_INT8X1.0..=CU_AD_FORMAT_SNORM_INT16X4.0).map(CUarray_format);
+    let mut names = PLAIN.into_iter().chain(normalised);
+    names
+        .find(|&name| format(name, wanted.channels).is_ok_and(|found| found == wanted))
+        .map_or_else(invalid, Ok)
+}
+
 pub fn view_format(view: CUresourceViewFormat) -> Result<Format> {
     valid(view.name().is_some() && view != CU_RES_VIEW_FORMAT_NONE)?;
     let index = view.0 - 1;

@@ -40,6 +40,40 @@ handle_to!(CUmipmappedArray => MipmappedArray, else CUDA_ERROR_INVALID_HANDLE);
 impl Array {
     /// `levels` is `None` for an array that isn't mipmapped.
     fn new(context: &Context, description: &CUDA_ARRAY3D_DESCRIPTOR, levels: Option<u32>) -> Result<Self> {
+        let (format, extent, kind) = Self::shape(description, levels.is_some())?;
+        Ok(Self::unnamed(
+            texture::Array::new(&context.inner, format, extent, kind, levels.unwrap_or(1))?,
+            *description,
+        ))
+    }
+
+    pub fn unnamed(inner: texture::Array, description: CUDA_ARRAY3D_DESCRIPTOR) -> Self {
+        Self { handle: CUarray::NULL, inner, description, is_level: false }
+    }
+
+    /// An array that no CUDA description came with.
+    pub fn describing(inner: texture::Array) -> Result<Self> {
+        let texture::Image { format, kind, ref levels } = *inner.image();
+        let [width, height, slices] = levels[0].extent.map(|side| side as usize);
+        let flag = |ours, cudas| if kind.contains(ours) { cudas } else { 0 };
+        let description = CUDA_ARRAY3D_DESCRIPTOR {
+            Width: width,
+            Height: if kind.contains(Flags::LINE) { 0 } else { height },
+            Depth: if kind.intersects(Flags::VOLUME | Flags::LAYERED | Flags::CUBE) { slices } else { 0 },
+            Format: format::name(format)?,
+            NumChannels: format.channels,
+            Flags: CUDA_ARRAY3D_SURFACE_LDST
+                | flag(Flags::LAYERED, CUDA_ARRAY3D_LAYERED)
+                | flag(Flags::CUBE, CUDA_ARRAY3D_CUBEMAP),
+        };
+        Ok(Self::unnamed(inner, description))
+    }
+
+    /// The format, extent and kind of a checked description.
+    pub fn shape(
+        description: &CUDA_ARRAY3D_DESCRIPTOR,
+        mipmapped: bool,
+    ) -> Result<(texture::Format, [u32; 3], Flags)> {
         let &CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Depth, Format, NumChannels, Flags: flags } =
             description;
         if flags & (CUDA_ARRAY3D_SPARSE | CUDA_ARRAY3D_DEFERRED_MAPPING | CUDA_ARRAY3D_VIDEO_ENCODE_DECODE)
@@ -48,17 +82,13 @@ impl Array {
             return unsupported("sparse arrays, deferred mapping or arrays for video");
         }
         let format = format::format(Format, NumChannels)?;
-        valid(
-            flags & !ORDINARY_FLAGS == 0 && limits::allows([Width, Height, Depth], flags, levels.is_some()),
-        )?;
+        valid(flags & !ORDINARY_FLAGS == 0 && limits::allows([Width, Height, Depth], flags, mipmapped))?;
         let mut kind = Flags::empty();
         kind.set(Flags::LAYERED, flags & CUDA_ARRAY3D_LAYERED != 0);
         kind.set(Flags::CUBE, flags & CUDA_ARRAY3D_CUBEMAP != 0);
         kind.set(Flags::VOLUME, Depth > 0 && kind.is_empty());
         kind.set(Flags::LINE, Height == 0);
-        let extent = [Width, Height, Depth].map(|side| side.max(1) as u32);
-        let inner = texture::Array::new(&context.inner, format, extent, kind, levels.unwrap_or(1))?;
-        Ok(Self { handle: CUarray::NULL, inner, description: *description, is_level: false })
+        Ok((format, [Width, Height, Depth].map(|side| side.max(1) as u32), kind))
     }
 
     fn level(&self, index: usize, handle: CUarray) -> Self {
@@ -77,6 +107,20 @@ impl Array {
 
     pub fn texel_bytes(&self) -> usize {
         self.inner.image().format.texel_bytes() as usize
+    }
+}
+
+impl MipmappedArray {
+    /// Gives it a handle, and one for each level.
+    pub fn create(context: &Context, whole: Array) -> CUmipmappedArray {
+        let whole = Arc::new(whole);
+        let levels = whole.inner.image().levels.iter().map(|_| CUarray(handles::reserve())).collect();
+        let array = |handle| Self { handle: CUmipmappedArray(handle), whole, levels };
+        let array = handles::create(context.as_owner(), array);
+        for (index, &level) in array.levels.iter().enumerate() {
+            handles::insert(level.0, Some(array.handle.0), Arc::new(array.whole.level(index, level)));
+        }
+        array.handle
     }
 }
 
@@ -116,14 +160,7 @@ pub fn cuMipmappedArrayCreate(
     count: u32,
 ) -> Result {
     let context = Context::current()?;
-    let whole = Arc::new(Array::new(&context, description, Some(count))?);
-    let levels = whole.inner.image().levels.iter().map(|_| CUarray(handles::reserve())).collect();
-    let array = |handle| MipmappedArray { handle: CUmipmappedArray(handle), whole, levels };
-    let array = handles::create(context.as_owner(), array);
-    for (index, &level) in array.levels.iter().enumerate() {
-        handles::insert(level.0, Some(array.handle.0), Arc::new(array.whole.level(index, level)));
-    }
-    out.set(array.handle)
+    out.set(MipmappedArray::create(&context, Array::new(&context, description, Some(count))?))
 }
 
 pub fn cuMipmappedArrayGetLevel(out: Out<CUarray>, array: Arc<MipmappedArray>, level: u32) -> Result {

@@ -20,7 +20,7 @@ pub use self::settings::*;
 pub use self::stack::*;
 use crate::argument::{Argument, Out, list};
 use crate::event::Event;
-use crate::failure::{Result, fail, require, unsupported, valid};
+use crate::failure::{Failure, Result, fail, require, unsupported, valid};
 use crate::graph::capture;
 use crate::stream::Stream;
 use crate::{device, handles, memory};
@@ -44,14 +44,24 @@ handle_to!(CUcontext => Context, else CUDA_ERROR_INVALID_CONTEXT);
 
 impl Context {
     fn open(handle: CUcontext, device: &'static Device, flags: u32) -> Result<Arc<Self>> {
-        let (inner, legacy_stream) = (driver::Context::new(device)?, CUstream(handles::reserve()));
+        Ok(Self::register(handle, driver::Context::new(device)?, flags))
+    }
+
+    /// Gives a context a new handle, and makes it current.
+    pub fn create(inner: driver::Context, flags: u32) -> Result<Arc<Self>> {
+        let context = Self::register(CUcontext(handles::reserve_for_context()), inner, flags);
+        stack::push(context.handle).map(|()| context)
+    }
+
+    fn register(handle: CUcontext, inner: driver::Context, flags: u32) -> Arc<Self> {
+        let legacy_stream = CUstream(handles::reserve());
         let context =
             Self { handle, inner, legacy_stream, settings: Mutex::default(), attachments: 1.into() };
         context.set_flags(flags);
         let context = handles::insert(handle.0, None, Arc::new(context));
         Stream::adopt(legacy_stream, &context, context.inner.legacy_stream());
         HANDLES.lock().insert(context.inner.id(), handle);
-        Ok(context)
+        context
     }
 
     /// Waits for its work, and ends all that was made in it.
@@ -91,9 +101,7 @@ fn added_argument(handle: CUcontext) -> Result<Arc<Context>> {
 
 pub fn cuCtxCreate_v2(out: Out<CUcontext>, flags: u32, device: &'static Device) -> Result {
     check_flags(flags)?;
-    let context = Context::open(CUcontext(handles::reserve_for_context()), device, flags)?;
-    stack::push(context.handle)?;
-    out.set(context.handle)
+    out.set(Context::create(driver::Context::new(device)?, flags)?.handle)
 }
 
 pub unsafe fn cuCtxCreate_v3(
@@ -128,11 +136,11 @@ pub unsafe fn cuCtxCreate_v4(
 pub fn cuCtxDestroy(handle: CUcontext) -> Result {
     valid(!handle.is_null())?;
     require(!primary::is_primary(handle), CUDA_ERROR_INVALID_CONTEXT)?;
-    Context::find(handle)?.close();
+    let device = Context::find(handle).inspect(|context| context.close())?.inner.device();
     if stack::top() == handle {
         stack::pop()?;
     }
-    Ok(())
+    device.wait_for_release().map_err(|error| Failure::explained(CUDA_ERROR_ILLEGAL_STATE, error))
 }
 
 pub fn cuCtxAttach(out: Out<CUcontext>, flags: u32) -> Result {
@@ -147,7 +155,12 @@ pub fn cuCtxDetach(context: Arc<Context>) -> Result {
     let one_fewer = |count: u32| (count > 1).then(|| count - 1);
     match context.attachments.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_fewer) {
         Ok(_) => Ok(()),
-        Err(_) => cuCtxDestroy(context.handle),
+        Err(_) => {
+            let handle = context.handle;
+            // An adopted device is not released while this holds its context.
+            drop(context);
+            cuCtxDestroy(handle)
+        }
     }
 }
 

@@ -58,6 +58,7 @@ fn attribute(device: &Device, attribute: CUdevice_attribute) -> Result<i32> {
         CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT => (identity.kind != DeviceKind::Cpu).into(),
         CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED
         | CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM => has(Features::HOST_IMPORT),
+        CU_DEVICE_ATTRIBUTE_TIMELINE_SEMAPHORE_INTEROP_SUPPORTED => device.imports_timelines().into(),
         CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED => has(Features::SPARSE_BUFFERS),
         CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH => device.capabilities().compute_units.is_some().into(),
 
