@@ -83,6 +83,7 @@ impl Device {
                 .queue_priorities(&QUEUE_PRIORITIES[..count as usize])
         };
         let queue_infos: Vec<_> = plan.iter().map(queue_info).collect();
+        let start = std::time::Instant::now();
         let raw = structs.chained(features, |chain| {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queue_infos)
@@ -92,6 +93,7 @@ impl Device {
             unsafe { adapter.instance.raw.create_device(adapter.raw, &info, None) }
         });
         let raw = raw.map_err(|result| Error::from_call("vkCreateDevice", result))?;
+        log::debug!("Vulkan opened the device in {:.1?}", start.elapsed());
 
         let queue = |family: u32, index| {
             // SAFETY: the device was created with this queue.

@@ -38,6 +38,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn new(validation: Validation) -> Result<Arc<Self>> {
+        let start = std::time::Instant::now();
         // SAFETY: this loads the system's Vulkan loader, whose initialisers are sound to run.
         let entry = unsafe { ash::Entry::load() }.map_err(|error| Error::NoLoader(error.to_string()))?;
         let application =
@@ -56,6 +57,8 @@ impl Instance {
             vk::Result::ERROR_LAYER_NOT_PRESENT => Error::NoValidationLayer,
             _ => Error::from_call("vkCreateInstance", result),
         })?;
+
+        log::debug!("Vulkan made its instance in {:.1?}", start.elapsed());
 
         let utils = (validation != Validation::Off).then(|| ext::debug_utils::Instance::new(&entry, &raw));
         let mut instance = Self { raw, messenger: None, adopted: false, entry };

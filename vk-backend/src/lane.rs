@@ -47,6 +47,8 @@ struct State {
     sequence: u64,
     /// Recordings up to this one are behind a barrier.
     fenced: u64,
+    /// The last batch ended without its barrier, so the next starts with one, unless the last is done by then.
+    owes_barrier: bool,
     last_submission: Instant,
 }
 
@@ -76,6 +78,7 @@ impl Lane {
             ready: None,
             sequence: 0,
             fenced: 0,
+            owes_barrier: false,
             last_submission: Instant::now(),
         };
         let (submitted, completed) = Default::default();
@@ -145,16 +148,25 @@ impl Lane {
         if state.in_flight.len() >= MOST_BATCHES_IN_FLIGHT {
             self.block_until(submitted + 1 - MOST_BATCHES_IN_FLIGHT as u64)?;
         }
-        self.has_finished(submitted)?;
+        let is_idle = self.has_finished(submitted)?;
         self.reclaim(state);
-        state.ready.take().map_or_else(|| self.begin_spare(state), Ok)
+        let mut batch = state.ready.take().map_or_else(|| self.begin_spare(state), Ok)?;
+        if state.owes_barrier && !is_idle {
+            batch.unfenced = self.stages;
+            batch.barrier(self.stages);
+        }
+        Ok(batch)
     }
 
     /// Begins the next batch ahead of need. A program that waits for each launch then doesn't wait for this.
     pub fn get_ready(&self) {
         if let Some(mut state) = self.state.try_lock().filter(|state| state.ready.is_none()) {
             // A failure comes again when the batch is needed.
-            state.ready = self.begin_spare(&mut state).ok();
+            let Ok(mut batch) = self.begin_spare(&mut state) else { return };
+            if let Some(pipeline) = state.in_flight.back().and_then(|last| last.pipelines().last()) {
+                batch.expect(pipeline);
+            }
+            state.ready = Some(batch);
         }
     }
 
@@ -191,9 +203,12 @@ impl Lane {
     fn submit(&self, state: &mut State) -> Result<()> {
         self.device.check()?;
         let Some(Open { mut batch, waits, .. }) = state.open.take() else { return Ok(()) };
-        // Whatever comes next, the host included, sees this batch's writes.
-        batch.unfenced |= self.stages;
-        batch.barrier(self.stages | vk::PipelineStageFlags::HOST);
+        // Only a barrier shows writes to the host. For later work the semaphore is enough, once it has been seen.
+        state.owes_barrier = !batch.reaches_host;
+        if batch.reaches_host {
+            batch.unfenced |= self.stages;
+            batch.barrier(self.stages | vk::PipelineStageFlags::HOST);
+        }
         state.fenced = state.sequence;
 
         let number = [self.submitted.load(Ordering::Relaxed) + 1];

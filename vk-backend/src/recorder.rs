@@ -28,6 +28,10 @@ pub(crate) struct Batch {
     /// Other people's semaphores, to wait for before it and to signal after it.
     pub waits: Vec<(vk::Semaphore, u64)>,
     pub signals: Vec<(vk::Semaphore, u64)>,
+    /// It may write memory that the host reads.
+    pub reaches_host: bool,
+    /// Bound in advance, on a guess.
+    guess: Option<Arc<Pipeline>>,
 }
 
 impl Batch {
@@ -57,12 +61,14 @@ impl Batch {
             unfenced: vk::PipelineStageFlags::empty(),
             waits: Vec::new(),
             signals: Vec::new(),
+            reaches_host: false,
+            guess: None,
         }
     }
 
     pub fn begin(&mut self) -> Result<()> {
         let info = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        (self.bound, self.cost, self.unfenced) = Default::default();
+        (self.bound, self.cost, self.unfenced, self.reaches_host) = Default::default();
         // SAFETY: the batch is new or has finished running.
         unsafe {
             self.device
@@ -74,6 +80,16 @@ impl Batch {
     /// Lets go of what the finished commands needed.
     pub fn release(&mut self) {
         self.held.clear();
+        self.guess = None;
+    }
+
+    /// Binds the pipeline that is likely to come first, while the host has time.
+    pub fn expect(&mut self, pipeline: Arc<Pipeline>) {
+        // SAFETY: the batch is recording, on a queue that has run this pipeline, and holds it.
+        unsafe {
+            self.device.raw.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::COMPUTE, pipeline.raw)
+        };
+        (self.bound, self.guess) = (pipeline.raw, Some(pipeline));
     }
 
     pub fn pipelines(&self) -> impl Iterator<Item = Arc<Pipeline>> {
@@ -150,13 +166,18 @@ impl Recorder<'_> {
         self.batch.cost += time;
     }
 
+    /// Lets the host see what the batch's kernels write. It always sees what transfers write.
+    pub fn reach_host(&mut self) {
+        self.batch.reaches_host = true;
+    }
+
     /// Runs a grid of workgroups, within the device's limits.
     ///
     /// # Safety
     /// The lane computes, and the shader touches only memory that is alive until it has run.
     pub unsafe fn dispatch(&mut self, pipeline: &Arc<Pipeline>, push_constants: &[u8], [x, y, z]: [u32; 3]) {
         let rebind = std::mem::replace(&mut self.batch.bound, pipeline.raw) != pipeline.raw;
-        if rebind {
+        if rebind || self.batch.guess.is_some() {
             self.hold(pipeline);
         }
         self.batch.unfenced |= vk::PipelineStageFlags::COMPUTE_SHADER;
@@ -243,6 +264,7 @@ impl Recorder<'_> {
         let buffer: &Buffer = block.buffer();
         assert!(size > 0 && offset.checked_add(size).is_some_and(|end| end <= buffer.size()));
         self.hold(block);
+        self.reach_host();
         self.charge(Duration::from_nanos(size / BYTES_PER_NANOSECOND / 2));
         self.batch.unfenced |= vk::PipelineStageFlags::TRANSFER;
     }

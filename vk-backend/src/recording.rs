@@ -49,6 +49,7 @@ impl Recorder<'_> {
     pub unsafe fn replay(&mut self, recording: &Arc<Recording>) {
         self.barrier();
         self.hold(recording);
+        self.reach_host();
         self.charge(recording.batch.cost);
         self.batch.unfenced |= recording.batch.unfenced;
         // Vulkan forgets what was bound.

@@ -1,7 +1,7 @@
 //! An open device, and what all of its contexts share.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use ptx_to_spirv::Addressing;
 use vk_backend::{AddressSpace, Block, DeviceKind, Frontier, LaneId, Patience, Scheduler, Timestamps};
@@ -33,6 +33,8 @@ pub(crate) struct Gpu {
     pub locks: Locks,
     pub retired: Retired,
     pub cooperation: Cooperation,
+    /// How many allocations the host may read in place.
+    pub exposed_allocations: AtomicUsize,
     /// In checked mode only.
     pub permits: Option<Arc<Permits>>,
     pub mirrors: Mirrors,
@@ -41,6 +43,7 @@ pub(crate) struct Gpu {
     device_heap: Heap<Block>,
     host_heap: Heap<Block>,
     workspaces: Vec<Arc<Workspace>>,
+    packed_textures: AtomicBool,
     streams_made: AtomicUsize,
     ordinary_lanes: AtomicUsize,
 }
@@ -63,6 +66,7 @@ impl Gpu {
             locks: Locks::default(),
             retired: Retired::default(),
             cooperation: Cooperation::default(),
+            exposed_allocations: AtomicUsize::new(0),
             permits: device.is_checked().then(Arc::default),
             mirrors: Mirrors::default(),
             engine_workspace: Workspace::new(scheduler.compute_lanes().next().expect("a device has a lane")),
@@ -73,6 +77,7 @@ impl Gpu {
                 ..policy
             }),
             workspaces: scheduler.compute_lanes().map(|lane| Arc::new(Workspace::new(lane))).collect(),
+            packed_textures: AtomicBool::new(false),
             streams_made: AtomicUsize::new(0),
             ordinary_lanes: AtomicUsize::new(scheduler.compute_lanes().len()),
             scheduler,
@@ -172,6 +177,15 @@ impl Gpu {
             0 => Addressing::Identity,
             _ => Addressing::Offset,
         }
+    }
+
+    /// From now on, kernels that use textures are translated with the code for packed formats.
+    pub fn expect_packed_textures(&self) {
+        self.packed_textures.store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_packed_textures(&self) -> bool {
+        self.packed_textures.load(Ordering::Relaxed)
     }
 
     /// The error for a lost device, with all that is known of the cause.

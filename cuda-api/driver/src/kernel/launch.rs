@@ -1,5 +1,6 @@
 //! A launch: checking it, and turning it into dispatches.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -70,6 +71,8 @@ pub(crate) struct PreparedLaunch {
     dynamic_shared_bytes: u32,
     parameters: SmallVec<[u8; 128]>,
     cooperative: bool,
+    /// It can write a report, or memory that the program reads in place.
+    reaches_host: bool,
 }
 
 impl Kernel {
@@ -152,7 +155,11 @@ impl Launch {
         }
         let services = layout.needs(LaunchInput::Services).then(|| core.services().cloned()).transpose()?;
         let facilities = core.system_calls.prepare(&core.gpu, layout)?;
+        let reaches_host = services.is_some()
+            || layout.needs(LaunchInput::Fifo)
+            || core.gpu.exposed_allocations.load(Ordering::Relaxed) > 0;
         Ok(PreparedLaunch {
+            reaches_host,
             executable,
             services,
             facilities,
@@ -265,6 +272,9 @@ impl PreparedLaunch {
         let push_constants = &mut push_constants[..layout.push_constant_bytes() as usize];
         layout.write_push_constants(&self.parameters, &values, push_constants);
 
+        if self.reaches_host {
+            recorder.reach_host();
+        }
         recorder.hold(executable);
         self.services.iter().for_each(|services| recorder.hold(services));
         self.facilities.hold(recorder);

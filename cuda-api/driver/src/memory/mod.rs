@@ -7,6 +7,7 @@ pub mod virtual_memory;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use parking_lot::RwLock;
 use vk_backend::Block;
@@ -143,6 +144,7 @@ impl Allocation {
         backing: Backing,
     ) -> Self {
         let (id, gpu) = (unique_id(), gpu.clone());
+        gpu.exposed_allocations.fetch_add(is_exposed(&block, &backing).into(), Ordering::Relaxed);
         Self {
             id,
             context: 0,
@@ -243,10 +245,18 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
+        self.gpu
+            .exposed_allocations
+            .fetch_sub(is_exposed(&self.block, &self.backing).into(), Ordering::Relaxed);
         if self.displaced {
             self.gpu.displaced.remove(&self.gpu, self.pointers.clone());
         }
     }
+}
+
+/// Whether the host may read it in place. Whoever lent us a whole block may have it mapped.
+fn is_exposed(block: &Block, backing: &Backing) -> bool {
+    block.is_on_host() || !matches!(backing, Backing::Shared(_) | Backing::Pooled(..) | Backing::Reserved(_))
 }
 
 fn already_registered() -> Error {
