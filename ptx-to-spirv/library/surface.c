@@ -23,15 +23,22 @@ INLINE u16 half_towards_zero(float x) {
   return half;
 }
 
+// A fraction as so many bits of magnitude. NVIDIA's hardware cuts it to four more, and a tie goes towards zero.
+INLINE int fraction_in(u32 bits, u32 value, bool is_signed) {
+  float x = as_float(value) == as_float(value) ? as_float(value) : 0;
+  u32 cut = __nvvm_f2i_rz_ftz(mul(__nvvm_fmin_ftz_f(__builtin_fabsf(x), 1), 16 << bits));
+  int size = (((u64)cut << bits) - cut + (8 << bits) - 1) >> (bits + 4);
+  return x >= 0 ? size : is_signed ? -size : 0;
+}
+
 // One channel in a format of 8 or 16 bits.
 INLINE u32 narrow(Format format, u32 value) {
   u32 most = (1 << format.channel_bits) - 1;
-  float fraction = __nvvm_fmin_ftz_f(as_float(value) == as_float(value) ? as_float(value) : 0, 1);
   switch (format.encoding) {
     case UNSIGNED: return value < most ? value : most;
     case SIGNED: return clamp(value, ~(most / 2), most / 2) & most;
-    case UNORM: return __nvvm_f2i_rn_ftz(__nvvm_fmax_ftz_f(fraction, 0) * most);
-    case SNORM: return __nvvm_f2i_rn_ftz(__nvvm_fmax_ftz_f(fraction, -1) * (most / 2)) & most;
+    case UNORM: return fraction_in(format.channel_bits, value, false);
+    case SNORM: return fraction_in(format.channel_bits - 1, value, true) & most;
     default: return half_towards_zero(as_float(value));
   }
 }
@@ -39,6 +46,13 @@ INLINE u32 narrow(Format format, u32 value) {
 void surface_store(Texture surface, u64 address, u32 r, u32 g, u32 b, u32 a) {
   Format format = surface->format;
   u32x4 channels = {r, g, b, a};
+  if (packing(format) == RGB10_A2) {
+    // Alpha goes by way of ten bits and then four.
+    u32 word = (u32)((fraction_in(10, a, false) >> 6) + 2) / 5 << 30;
+    EACH(c, 3) word |= fraction_in(10, channels[c], false) << 10 * c;
+    *(GLOBAL u32 *)address = word;
+    return;
+  }
   for (u32 left = surface->channels; left > 0; left--) {
     if (format.channel_bits == 32) *(GLOBAL u32 *)address = channels.x;
     else if (format.channel_bits == 16) *(GLOBAL u16 *)address = narrow(format, channels.x);

@@ -1,9 +1,7 @@
 // Texture sampling, with the arithmetic that NVIDIA's texture units show: docs/textures.md describes it.
 
+#include "blend.h"
 #include "texture.h"
-
-// Positions and weights have 8 bits of fraction.
-enum { ONE = 256 };
 
 // What a kernel gets: floats, or integers if the format has them.
 typedef struct {
@@ -22,14 +20,11 @@ typedef struct {
 // Routines that many others share. The translator decides whether to inline them.
 #define SHARED_ROUTINE __attribute__((noinline))
 
-// These forms are single instructions on every device.
-INLINE float mul(float a, float b) { return __nvvm_mul_rn_ftz_f(a, b); }
-INLINE float add(float a, float b) { return __nvvm_add_rn_ftz_f(a, b); }
-INLINE float mad(float a, float b, float c) { return __nvvm_fma_rn_ftz_f(a, b, c); }
 INLINE float floor(float x) { return __nvvm_floor_ftz_f(x); }
 INLINE float lesser(float a, float b) { return __nvvm_fmin_ftz_f(a, b); }
 INLINE float greater(float a, float b) { return __nvvm_fmax_ftz_f(a, b); }
 INLINE float limit(float x, float least, float most) { return lesser(greater(x, least), most); }
+INLINE float reciprocal(float x) { return __nvvm_rcp_approx_ftz_f(x); }
 INLINE float abs(float x) { return __builtin_fabsf(x); }
 
 // NaN and subnormal numbers count as zero.
@@ -53,9 +48,11 @@ INLINE u32x4 load(Format format, u64 address) {
 
 // The texel at an address, or the border for null, as what is blended: floats, which hold a normalised
 // format's integers exactly. The formats that are read as integers stay integers.
-SHARED_ROUTINE u32x4 read_texel(Texture t, u32x4 words, u64 address) {
+SHARED_ROUTINE u32x4 read_texel(Texture t, u32x4 words, u64 address, u32 place_in_block) {
   Format format = __builtin_bit_cast(Format, words);
-  u32x4 texel = address ? load(format, address) : t->border;
+  u32x4 texel = !address                   ? t->border
+                : packing(format) == PLAIN ? load(format, address)
+                                           : unpack(t, words, address, place_in_block);
   if (format.encoding == FLOAT) {
     if (format.channel_bits == 16) EACH(c, 4) texel[c] = as_bits(__builtin_bit_cast(_Float16, (u16)texel[c]));
     return texel;
@@ -64,8 +61,7 @@ SHARED_ROUTINE u32x4 read_texel(Texture t, u32x4 words, u64 address) {
   i32x4 numbers = (i32x4)(texel << spare) >> (int)spare;
   if (format.flags & SRGB) {
     // The last of two or four channels is alpha, which is linear already.
-    const GLOBAL u32 *curve = (const GLOBAL u32 *)&t->level[t->levels];
-    texel = (u32x4){curve[numbers.x], curve[numbers.y], curve[numbers.z], as_bits(numbers.w)};
+    texel = (u32x4){curve(t)[numbers.x], curve(t)[numbers.y], curve(t)[numbers.z], as_bits(numbers.w)};
     if (format.texel_bytes == 2) texel.y = as_bits(numbers.y);
     return texel;
   }
@@ -75,7 +71,8 @@ SHARED_ROUTINE u32x4 read_texel(Texture t, u32x4 words, u64 address) {
 
 // To the nearest half float, with ties away from zero.
 INLINE u32 round_to_half(u32 bits) {
-  return as_bits((_Float16)as_float(bits | ((bits & 0x7f800000) != 0x7f800000)));
+  if ((bits & INFINITE) == INFINITE) return bits & 0xffffe000;
+  return as_bits((_Float16)as_float(bits | 1));
 }
 
 // From a blend of what `read_texel` gives, to what the kernel gets.
@@ -94,19 +91,26 @@ SHARED_ROUTINE u32x4 finish_texel(u32x4 words, u32x4 sum) {
       int widened = fixed + (is_signed ? (fixed + (fixed >> 12 << 4) + 64) >> 7 : rounded);
       float steps = max(widens ? widened : rounded, -most);
       result[c] = as_bits(add(mul(steps, high), mul(steps, low)));
+      if (packing(format) == RGB10_A2 && !filtered && c < 3) {
+        result[c] = as_bits(add(mul(rounded >> 6, 0x1p-10f), mul(rounded >> 6, 0x1p-10f / 1023)));
+      }
     }
   }
   bool is_half = format.encoding == FLOAT && format.channel_bits == 16;
   if (format.flags & SRGB || (is_half && filtered)) {
-    EACH(c, 4) result[c] = is_half || c == 0 || (c < 3 && format.texel_bytes == 4) ? round_to_half(sum[c]) : result[c];
+    EACH(c, 4) result[c] = is_half || is_srgb_colour(format, c) ? round_to_half(sum[c]) : result[c];
   }
+  if (packing(format) != PLAIN && format.flags & OPAQUE) result.w = as_bits(1);
   return result;
 }
 
 // A position with a negative part is in the border.
 INLINE u32x4 read(Texture t, Format format, Level level, i32x4 at) {
-  u64 address = row_address(level, at.y, at.z) + (u32)at.x * format.texel_bytes;
-  return read_texel(t, as_words(format), (at.x | at.y | at.z) < 0 ? 0 : address);
+  bool in_blocks = packing(format) >= BC1;
+  u32 shift = in_blocks ? 2 : 0, bytes = in_blocks ? block_bytes(packing(format)) : format.texel_bytes;
+  u64 address = row_address(level, at.y >> shift, at.z) + (u32)(at.x >> shift) * bytes;
+  u32 place_in_block = in_blocks ? (at.y & 3) * 4 + (at.x & 3) : 0;
+  return read_texel(t, as_words(format), (at.x | at.y | at.z) < 0 ? 0 : address, place_in_block);
 }
 
 INLINE Texel finish(Format format, u32x4 sum) {
@@ -194,7 +198,7 @@ INLINE u32 face_at(f32x4 v) {
 // Where a direction meets the plane of a face, from 0 to 1 within it.
 INLINE f32x4 project(u32 face, f32x4 direction) {
   f32x4 turned = turn_to(face, direction);
-  float scale = mul(__nvvm_rcp_approx_ftz_f(turned.z), .5f);
+  float scale = mul(reciprocal(turned.z), .5f);
   return (f32x4){add(mul(turned.x, scale), .5f), add(mul(turned.y, scale), .5f)};
 }
 
@@ -244,20 +248,28 @@ INLINE u32x4 read_corner(Texture t, Format format, Level level, Request request,
   return read(t, format, level, is_seamless(format, request) ? over_edge(at, level.extent.x) : at);
 }
 
-// Adds the level's texels to a sum, with weights that total `share`.
-INLINE u32x4 blend(Texture t, Format format, Level level, Request request, int share, u32x4 sum) {
-  Footprint footprint = locate(format, level, request);
-  for (u32 corner = 0, corners = format.flags & LINEAR ? 1 << request.axes : 1; corner < corners; corner++) {
+INLINE bool touches(Footprint footprint, u32 corner) {
+  return (corner & ~((footprint.fraction.x != 0) | (footprint.fraction.y != 0) << 1 | (footprint.fraction.z != 0) << 2)) == 0;
+}
+
+// The four corners from `first` on. They are read in a loop, so that there is one copy of the code.
+INLINE Quad read_quad(Texture t, Format format, Level level, Request request, Footprint footprint, u32 first, int share) {
+  Quad quad = {};
+  EACH(corner, 4) quad.texel[corner] = WEIGHTLESS;
+  for (u32 corner = first; corner < first + (format.flags & LINEAR ? 4 : 1); corner++) {
     int weight = is_seamless(format, request) ? weight_on_cube(footprint, corner, share, level.extent.x)
                                               : weight_of(footprint, corner, request.axes, share);
-    if (weight == 0) continue;
+    if (weight == 0 && (format.encoding != FLOAT || !touches(footprint, corner))) continue;
     u32x4 texel = read_corner(t, format, level, request, footprint, corner);
-    EACH(c, 4) {
-      u32 blended = as_bits(mad(as_float(texel[c]), mul(weight, 1.f / ONE), as_float(sum[c])));
-      sum[c] = weight == ONE ? texel[c] : blended;
+    // A filter takes subnormals for zero. An infinity or NaN counts even if its weight is rounded away.
+    if (format.encoding == FLOAT && format.flags & (LINEAR | LINEAR_LEVELS)) EACH(c, 4) {
+      u32 exponent = texel[c] & INFINITE;
+      if (weight == 0 ? exponent != INFINITE : exponent == 0) texel[c] &= SIGN;
     }
+    weight = max(weight, 1);
+    quad = (Quad){{texel, quad.texel[0], quad.texel[1], quad.texel[2]}, (i32x4){weight, quad.weight.x, quad.weight.y, quad.weight.z}};
   }
-  return sum;
+  return quad;
 }
 
 // The level of detail is in 1 / ONE of a level.
@@ -265,11 +277,18 @@ INLINE Texel sample(Texture t, Request request, int detail) {
   Format format = t->format;
   int fixed = clamp(detail, t->level_clamp[0], t->level_clamp[1]);
   if (!(format.flags & LINEAR_LEVELS)) fixed = (fixed + ONE / 2) & -ONE;
-  u32x4 sum = 0;
+  Blend blend = NO_TEXELS;
   for (int index = fixed >> 8; index * ONE < fixed + ONE; index++) {
-    sum = blend(t, format, t->level[index], request, ONE - __builtin_abs(fixed - index * ONE), sum);
+    Level level = t->level[index];
+    Footprint footprint = locate(format, level, request);
+    int share = ONE - __builtin_abs(fixed - index * ONE);
+    for (u32 first = 0; first < (request.axes == 3 && format.flags & LINEAR ? 8 : 4); first += 4) {
+      if (request.axes == 3 && split(share, footprint.fraction.z, first, false) == 0) continue;
+      Quad quad = read_quad(t, format, level, request, footprint, first, share);
+      blend = format.flags & (LINEAR | LINEAR_LEVELS) ? add_quad(format, blend, quad) : only(quad.texel[0]);
+    }
   }
-  return finish(format, sum);
+  return finish(format, format.flags & (LINEAR | LINEAR_LEVELS) ? total(format, blend) : (u32x4)blend.rough);
 }
 
 INLINE Format unfiltered(Format format) {
@@ -294,10 +313,10 @@ INLINE Texel gather(Texture t, Request request, u32 channel) {
   return (Texel){{gathered.x, gathered.y, gathered.z, gathered.w}};
 }
 
-// Integer coordinates ignore the sampler. Outside the texture they read zero.
+// Integer coordinates ignore the sampler. They read zero outside the texture, and anywhere in a plain 1D array.
 INLINE Texel fetch(Texture t, Request request, i32x4 at, u32 index) {
   Format format = t->format;
-  if (index >= t->levels) return (Texel){};
+  if (index >= t->levels || (format.flags & (LINE | LAYERED | BUFFER)) == LINE) return (Texel){};
   Level level = t->level[index];
   EACH_AXIS(axis, request.axes) at[axis] += offset(request, axis);
   if (request.axes < 3) at.z = request.slice;
@@ -314,24 +333,36 @@ INLINE float length(f32x4 v) {
   return mad(lesser(shorter, abs(v.z)), 8.f / 32, mad(middle, 11.f / 32, longest));
 }
 
-// The longest side of a pixel's image in the texture, or about 0.7 of its longest diagonal, chooses the level.
-INLINE float level_of_detail(Texture t, int axes, f32x4 along_x, f32x4 along_y) {
-  f32x4 sum = 0, difference = 0;
+// A pixel's image in the texture, in texels.
+typedef struct {
+  f32x4 longest;  // Its longest side, or about 0.7 of its longest diagonal.
+  float length, area;
+} Shadow;
+
+INLINE Shadow shadow_of(Texture t, int axes, f32x4 along_x, f32x4 along_y) {
+  f32x4 others[3] = {};
   EACH_AXIS(axis, axes) {
     float size = t->level[0].extent[axis];
     along_x[axis] = mul(along_x[axis], size);
-    along_y[axis] = mul(along_y[axis], size);
-    sum[axis] = add(along_x[axis], along_y[axis]);
-    difference[axis] = add(along_x[axis], -along_y[axis]);
+    others[0][axis] = mul(along_y[axis], size);
+    others[1][axis] = mul(add(along_x[axis], others[0][axis]), 11.f / 16);
+    others[2][axis] = mul(add(along_x[axis], -others[0][axis]), 11.f / 16);
   }
-  float side = greater(length(along_x), length(along_y));
-  float diagonal = greater(length(sum), length(difference));
-  return __nvvm_lg2_approx_ftz_f(greater(side, mul(diagonal, 11.f / 16)));
+  Shadow shadow = {along_x, length(along_x), abs(mad(along_x.x, others[0].y, -mul(along_x.y, others[0].x)))};
+  EACH(other, 3) {
+    if (length(others[other]) > shadow.length) shadow.longest = others[other];
+    shadow.length = greater(shadow.length, length(others[other]));
+  }
+  return shadow;
+}
+
+INLINE float level_of_detail(Texture t, int axes, f32x4 along_x, f32x4 along_y) {
+  return __nvvm_lg2_approx_ftz_f(shadow_of(t, axes, along_x, along_y).length);
 }
 
 // ---- What `frontend::texture` calls ----
 
-Texel sample_2d(Texture t, float x, float y, u32 layer, u32 offsets, int detail) {
+SHARED_ROUTINE Texel sample_2d(Texture t, float x, float y, u32 layer, u32 offsets, int detail) {
   return sample(t, (Request){2, false, {x, y}, layer, offsets}, detail);
 }
 
@@ -366,8 +397,33 @@ int biased_detail(Texture t, float detail) {
 
 // These take the coordinates, then their steps along x and along y.
 
-float level_of_detail_2d(Texture t, float, float, float ux, float vx, float uy, float vy) {
-  return level_of_detail(t, 2, (f32x4){ux, vx}, (f32x4){uy, vy});
+// With anisotropy, the shadow's width chooses the level, and samples along its length are averaged.
+Texel sample_gradients_2d(Texture t, float x, float y, float ux, float vx, float uy, float vy, u32 layer, u32 offsets) {
+  Shadow shadow = shadow_of(t, 2, (f32x4){ux, vx}, (f32x4){uy, vy});
+  float width = shadow.length, count = 1, spacing = 0;
+  if (t->anisotropy > 1 && shadow.length > 1 && shadow.length < 0x1p24f) {
+    float inverse = reciprocal(shadow.length);
+    width = limit(mul(shadow.area, inverse), mul(shadow.length, reciprocal(t->anisotropy)), shadow.length);
+    // The samples spread as far as the shadow does, less what each covers by itself.
+    float covered = mul(greater(width, 1), inverse);
+    count = limit(-floor(-reciprocal(covered)), 2, t->anisotropy);
+    spacing = __nvvm_sqrt_approx_ftz_f(mul(greater(mad(-covered, covered, 1), 0), reciprocal(mad(count, count, -1))));
+  }
+  int detail = biased_detail(t, __nvvm_lg2_approx_ftz_f(width));
+  Texel mean = {};
+  for (float index = 0; index < count; index = add(index, 1)) {
+    f32x4 at = {x, y};
+    if (count > 1) EACH(axis, 2) {
+      float step = mul(mul(shadow.longest[axis], spacing), reciprocal(t->level[0].extent[axis]));
+      at[axis] = mad(step, mad(add(count, -1), -.5f, index), at[axis]);
+    }
+    Texel texel = sample_2d(t, at.x, at.y, layer, offsets, detail);
+    EACH(c, 4) {
+      float sum = mad(as_float(texel.channel[c]), reciprocal(count), as_float(mean.channel[c]));
+      mean.channel[c] = count > 1 ? as_bits(sum) : texel.channel[c];
+    }
+  }
+  return mean;
 }
 
 float level_of_detail_3d(Texture t, float, float, float, float ux, float vx, float wx, float uy, float vy, float wy) {

@@ -11,6 +11,7 @@ use crate::link::{CallShape, Symbol, Unit};
 const SOURCES: &[&[u8]] = &[
     include_bytes!("../library/float.ptx"),
     include_bytes!("../library/heap.ptx"),
+    include_bytes!("../library/packed.ptx"),
     include_bytes!("../library/print.ptx"),
     include_bytes!("../library/scheduler.ptx"),
     include_bytes!("../library/surface.ptx"),

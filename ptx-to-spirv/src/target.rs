@@ -152,6 +152,9 @@ pub struct Options {
     /// A promise that every launch's `%ntid.x` is a multiple of 32, and its block of the subgroup size. Kernels
     /// with warp operations are smaller for it, and some are much faster.
     pub whole_warps: bool,
+    /// Internal: textures and surfaces may be block-compressed or 10:10:10:2, which takes much more code.
+    #[doc(hidden)]
+    pub packed_textures: bool,
 }
 
 /// How closely floating point follows PTX where Vulkan promises less.

@@ -40,11 +40,16 @@ fn succeed(command: &mut Command) -> String {
 }
 
 fn check(arguments: &[&str]) {
+    check_under(None, arguments);
+}
+
+fn check_under(profile: Option<&str>, arguments: &[&str]) {
     // Each run takes every core.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock();
     succeed(
         Command::new(CONFORMANCE)
+            .envs(profile.map(|name| ("VKCUDA_PROFILE", name)))
             .args(["check", "--ordinary", "--validate", "--library"])
             .arg(libcuda())
             .args(arguments),
@@ -63,7 +68,18 @@ fn instruction_sweep() {
 
 #[test]
 fn api_and_every_other_group() {
-    check(&["--skip", "kernels.", "--skip", "sweep."]);
+    check(&["--coverage", "--skip", "kernels.", "--skip", "sweep."]);
+}
+
+/// Lavapipe's device addresses are its host pointers, which would hide a pointer that is used as it is. The
+/// groups left out have no host memory, and take long to compile.
+#[test]
+fn api_where_device_addresses_are_not_pointers() {
+    let skips =
+        ["api.texture_formats", "api.texture_reads", "api.texture_surfaces"].map(|group| ["--skip", group]);
+    for profile in ["skewed", "unplaced"] {
+        check_under(Some(profile), &[&["api."], skips.as_flattened()].concat());
+    }
 }
 
 #[test]

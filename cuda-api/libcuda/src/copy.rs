@@ -316,7 +316,7 @@ fn transfer_elements(
     CUextent3D { width, height, depth }: CUextent3D,
 ) -> Result<Transfer> {
     let arrays = [to, from].into_iter().filter(|side| side.kind == CU_MEMORYTYPE_ARRAY);
-    let sizes = arrays.map(|side| Ok(side.array()?.texel_bytes())).collect::<Result<Vec<_>>>()?;
+    let sizes = arrays.map(|side| Ok(side.array()?.element_bytes())).collect::<Result<Vec<_>>>()?;
     valid(sizes.first() == sizes.last())?;
     let bytes = |elements: usize| elements.saturating_mul(sizes.first().copied().unwrap_or(1));
     let [to, from] = [to, from].map(|side @ Side { origin: [x, y, z], pitch, .. }| Side {

@@ -85,7 +85,9 @@ pub fn cuGetExportTable(table: Out<*const c_void>, id: &CUuuid) -> Result {
     const NEEDED_BY_THE_RUNTIME: u128 = 0x6bd5_fb6c_5bf4_e74a_8987_d939_12fd_9df9;
     static TOLD: Once = Once::new();
     table.set(null())?;
-    if u128::from_be_bytes(id.bytes.map(|byte| byte as u8)) == NEEDED_BY_THE_RUNTIME {
+    let id = u128::from_be_bytes(id.bytes.map(|byte| byte as u8));
+    valid(id != 0)?;
+    if id == NEEDED_BY_THE_RUNTIME {
         TOLD.call_once(|| {
             log::error!(
                 "this program has NVIDIA's runtime library (cudart), which can't start without interfaces that \

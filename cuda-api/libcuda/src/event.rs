@@ -24,6 +24,13 @@ pub struct Event {
 
 handle_to!(CUevent => Event, else CUDA_ERROR_INVALID_HANDLE);
 
+impl Event {
+    /// Fails once its context has.
+    fn check(&self) -> Result {
+        Ok(Context::find(self.context)?.inner.check()?)
+    }
+}
+
 pub fn cuEventCreate(out: Out<CUevent>, flags: u32) -> Result {
     let context = Context::current()?;
     context.inner.check()?;
@@ -42,6 +49,7 @@ pub fn cuEventCreate(out: Out<CUevent>, flags: u32) -> Result {
 }
 
 pub fn cuEventDestroy(event: Arc<Event>) -> Result {
+    event.check()?;
     handles::remove(event.handle.0);
     Ok(())
 }
@@ -65,12 +73,14 @@ pub fn cuEventRecordWithFlags(event: Arc<Event>, stream: Arc<Stream>, flags: u32
 pub fn cuEventQuery(event: Arc<Event>) -> Result {
     capture::forbid_captured(&event)?;
     capture::forbid_unless_relaxed()?;
+    event.check()?;
     require(event.inner.is_done()?, CUDA_ERROR_NOT_READY)
 }
 
 pub fn cuEventSynchronize(event: Arc<Event>) -> Result {
     capture::forbid_captured(&event)?;
     capture::forbid_unless_relaxed()?;
+    event.check()?;
     Ok(event.inner.synchronize()?)
 }
 

@@ -1,5 +1,5 @@
 //! What the handle of a texture or surface points to: a [`Descriptor`], then its [`Level`]s, then for
-//! sRGB the linear value of each byte, as `f32`s.
+//! sRGB the linear value of each byte, as `f32`s, then for BC6H and BC7 their tables.
 //! `library/texture.h` declares the same for kernels.
 
 use bitflags::bitflags;
@@ -9,7 +9,11 @@ use bytemuck::{Pod, Zeroable};
 pub const MAX_LEVELS: usize = 18;
 /// The size of a `.texref` or `.surfref` variable, which is a descriptor in place.
 pub const REFERENCE_BYTES: usize =
-    size_of::<Descriptor>() + MAX_LEVELS * size_of::<Level>() + size_of::<[f32; 256]>();
+    size_of::<Descriptor>() + MAX_LEVELS * size_of::<Level>() + size_of::<[f32; 256]>() + 4 * TABLE_WORDS;
+/// Two words for each of 64 partitions into two subsets and into three, then the 14 layouts of BC6H.
+pub const TABLE_WORDS: usize = 256 + 14 * LAYOUT_WORDS;
+/// The widths of the ends, then runs of bits until a zero.
+pub const LAYOUT_WORDS: usize = 26;
 
 /// Zeroes make a texture that is bound to nothing, and reads as zero.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -21,7 +25,8 @@ pub struct Descriptor {
     pub channel_bits: u32,
     /// The size of a texel.
     pub texel_bytes: u32,
-    /// [`Flags`], and from [`ADDRESS_MODE_SHIFT`] each axis's [`AddressMode`] in two bits.
+    /// [`Flags`], and from [`ADDRESS_MODE_SHIFT`] each axis's [`AddressMode`] in two bits, and from
+    /// [`PACKING_SHIFT`] the [`Packing`].
     pub flags: u32,
     /// What is outside the texture, as channels of its own format.
     pub border: [u32; 4],
@@ -33,8 +38,8 @@ pub struct Descriptor {
     pub level_clamp: [i32; 2],
     /// From 1 to 4.
     pub channels: u32,
-    /// Zero.
-    pub unused: u32,
+    /// The most samples that a read with gradients may take along a pixel's length.
+    pub anisotropy: u32,
     /// Zero. Kept for naming a Vulkan image and sampler that would serve in place of the levels.
     pub image: u64,
 }
@@ -49,7 +54,7 @@ pub struct Level {
     pub slice_pitch: u64,
     /// Texels in a row, rows in a slice, and slices.
     pub extent: [u32; 3],
-    /// Bytes from one row to the next.
+    /// Bytes from one row to the next, of texels or of compressed blocks.
     pub pitch: u32,
 }
 
@@ -64,6 +69,27 @@ pub enum Encoding {
     Unorm,
     Snorm,
 }
+
+/// How texels are stored. The other fields describe them once they are unpacked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u32)]
+#[expect(missing_docs, reason = "the names are those of every graphics API")]
+pub enum Packing {
+    #[default]
+    Plain,
+    Rgb10A2,
+    Bc1,
+    Bc2,
+    Bc3,
+    Bc4,
+    Bc5,
+    Bc6h,
+    SignedBc6h,
+    Bc7,
+}
+
+/// Where the [`Packing`] is in [`Descriptor::flags`].
+pub const PACKING_SHIFT: u32 = 24;
 
 /// What a coordinate outside the texture reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +136,8 @@ bitflags! {
         const SURFACE = 1 << 10;
         /// It is a module's variable.
         const REFERENCE = 1 << 11;
+        /// It is compressed, has no alpha, and gives one for it.
+        const OPAQUE = 1 << 12;
     }
 }
 

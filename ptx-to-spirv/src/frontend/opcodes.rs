@@ -110,9 +110,9 @@ opcodes! {
     "wmma" => emulated wmma::wmma, "As `mma`. Fragments have NVIDIA's layouts.";
 
     // Textures and surfaces.
-    "tex" => emulated texture::tex, "Sampled in software. Multisampled textures, depth comparison and separate samplers are refused.";
+    "tex" => emulated texture::tex, "Sampled in software. Multisampled textures and separate samplers, which CUDA lacks, are refused.";
     "tld4" => emulated texture::tld4, "As `tex`.";
-    "txq" | "suq" => emulated texture::query, "Sizes, `.array_size`, `.num_mipmap_levels` and `.normalized_coords`. The other queries are refused.";
+    "txq" | "suq" => emulated texture::query, "Sizes, `.array_size`, `.num_mipmap_levels` and `.normalized_coords`. The others are refused, as by NVIDIA.";
     "istypep" => emulated texture::istypep, "";
     "suld" => emulated surface::suld, "A bounds check and a load.";
     "sust" => emulated surface::sust, "A bounds check and a store.";

@@ -148,6 +148,7 @@ fn for_library(b: &Builder, name: &str) -> Option<Value> {
     Some(match name {
         "%thread_index" => b.thread_index(),
         "%workgroup_size" => b.spec(SpecConstant::WorkgroupSize),
+        "%packed_textures" => b.select(b.system(System::PackedTextures), b.u32(1), b.u32(0)),
         "%fifo" => b.input(LaunchInput::Fifo),
         "%heap" => b.input(LaunchInput::Heap),
         "%services" => b.input(LaunchInput::Services),

@@ -20,7 +20,9 @@ struct Geometry {
 impl Geometry {
     fn take(i: &mut Instruction) -> Result<Self> {
         if i.flag("2dms") || i.flag("a2dms") {
-            return Err(Error::unsupported("multisampled textures are not supported"));
+            return Err(Error::unsupported(
+                "multisampled textures are not supported, and CUDA can't make one",
+            ));
         }
         let (shape, axes, layered) = i.required(&[
             ("1d", ("2d", 1, false)),
@@ -72,16 +74,23 @@ impl Target {
 
     /// The operands from `index` on. Gives the offsets, if any, a byte each. Only their low `bits` count.
     fn offsets(&self, b: &Builder, i: &mut Instruction, index: usize, bits: u32) -> Result<Value> {
-        match &i.syntax.operands[index.min(i.operand_count())..] {
-            [] => Ok(b.u32(0)),
-            [only] if matches!(only, Operand::Vector(_)) || i.elements(only).len() > 1 => {
-                let offsets = self.per_axis(b, i, index, S32)?;
-                Ok(offsets.iter().rfold(b.u32(0), |all, &offset| {
-                    b.or(b.shl(all, 8), b.and(b.field(offset, 0, bits, true), 0xff))
-                }))
-            }
-            _ => Err(Error::unsupported("depth comparison is not supported")),
+        let next = i.syntax.operands.get(index);
+        let has_offsets =
+            next.is_some_and(|next| matches!(next, Operand::Vector(_)) || i.elements(next).len() > 1);
+        // No sampler of CUDA's compares depths, so NVIDIA's hardware ignores the depth that may follow.
+        let depth = index + usize::from(has_offsets);
+        if depth < i.operand_count() {
+            i.read(depth, F32)?;
         }
+        let offsets = if has_offsets { self.per_axis(b, i, index, S32)? } else { Values::new() };
+        Ok(offsets
+            .iter()
+            .rfold(b.u32(0), |all, &offset| b.or(b.shl(all, 8), b.and(b.field(offset, 0, bits, true), 0xff))))
+    }
+
+    fn sample_at(&self, b: &Builder, offsets: Value, level: Value) -> Result<Values> {
+        let detail = library::call(b, "biased_detail", &[self.handle, level])?[0];
+        self.call(b, "sample", &[self.layer, offsets, detail])
     }
 
     /// Calls the routine `family_shape`.
@@ -160,16 +169,14 @@ pub fn tex(b: &Builder, i: &mut Instruction) -> Result<()> {
         }
         (S32, _) => return Err(i.unsupported()),
         (_, 0) => target.call(b, "sample", &[target.layer, offsets, b.u32(0)])?,
+        (_, 1) => target.sample_at(b, offsets, i.read(2, F32)?)?,
         _ => {
-            let detail = if level_operands == 1 {
-                i.read(2, F32)?
+            let gradients = [&target.per_axis(b, i, 2, F32)?[..], &target.per_axis(b, i, 3, F32)?].concat();
+            if target.geometry.shape == "2d" {
+                target.call(b, "sample_gradients", &[&gradients[..], &[target.layer, offsets]].concat())?
             } else {
-                let gradients =
-                    [&target.per_axis(b, i, 2, F32)?[..], &target.per_axis(b, i, 3, F32)?].concat();
-                target.call(b, "level_of_detail", &gradients)?[0]
-            };
-            let detail = library::call(b, "biased_detail", &[target.handle, detail])?[0];
-            target.call(b, "sample", &[target.layer, offsets, detail])?
+                target.sample_at(b, offsets, target.call(b, "level_of_detail", &gradients)?[0])?
+            }
         }
     };
     write_texel(b, i, result, &texel)

@@ -255,6 +255,8 @@ pub enum System {
     NativeMma,
     /// Whether a subgroup has a clock. Likewise.
     HasClock,
+    /// Whether a texture may have a packed format, likewise.
+    PackedTextures,
     /// The shared address of memory that the translator keeps for itself.
     Reserved(Reserved),
     /// The local address where values wait out a call or a pause, until it has a slot.
@@ -286,7 +288,11 @@ impl System {
     pub fn ty(self) -> Type {
         match self {
             System::Input(input) if input.bytes() == 8 => Type::I64,
-            System::StrictFloats | System::NativeWmma | System::NativeMma | System::HasClock => Type::Bool,
+            System::StrictFloats
+            | System::NativeWmma
+            | System::NativeMma
+            | System::HasClock
+            | System::PackedTextures => Type::Bool,
             _ => Type::I32,
         }
     }

@@ -16,6 +16,7 @@ pub fn settle_mode(function: &mut Function, target: &Target, options: &Options) 
         Op::System(System::NativeWmma) => Some(has_matrices),
         Op::System(System::NativeMma) => Some(has_matrices && target.mma_layouts),
         Op::System(System::HasClock) => Some(target.subgroup_clock),
+        Op::System(System::PackedTextures) => Some(options.packed_textures),
         _ => None,
     };
     if function.used_floating(&reverse_postorder(function)).any(|op| answer(op).is_some()) {

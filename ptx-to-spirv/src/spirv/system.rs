@@ -44,6 +44,7 @@ impl Writer<'_> {
             | System::NativeWmma
             | System::NativeMma
             | System::HasClock
+            | System::PackedTextures
             | System::Reserved(_)
             | System::SaveArea => {
                 return Err(not_lowered(Op::System(system)));

@@ -44,7 +44,7 @@ pub fn codes<T>(results: impl IntoIterator<Item = Result<T, CUresult>>) -> Vec<u
     results.into_iter().map(|result| result.err().map_or(0, |error| error.0)).collect()
 }
 
-fn try_array(t: &Trial, description: CUDA_ARRAY3D_DESCRIPTOR) -> Result<(), CUresult> {
+pub fn try_array(t: &Trial, description: CUDA_ARRAY3D_DESCRIPTOR) -> Result<(), CUresult> {
     call!(t, cuArray3DCreate_v2(_, &description)).map(|array| must!(t, cuArrayDestroy(array)))
 }
 
@@ -53,7 +53,7 @@ fn try_levels(t: &Trial, description: CUDA_ARRAY3D_DESCRIPTOR, levels: u32) -> R
     made.map(|array| must!(t, cuMipmappedArrayDestroy(array)))
 }
 
-fn fields(d: CUDA_ARRAY3D_DESCRIPTOR) -> impl std::fmt::Debug {
+pub fn fields(d: CUDA_ARRAY3D_DESCRIPTOR) -> impl std::fmt::Debug {
     ([d.Width, d.Height, d.Depth], d.Format, d.NumChannels, d.Flags)
 }
 
@@ -65,7 +65,7 @@ fn limits(t: &mut Trial) {
         }
     }
     for format in [CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_FLOAT, CUarray_format(4)] {
-        for channels in [0, 1, 3, 4] {
+        for channels in [0, 1, 2, 3, 4] {
             let label = format!("{channels} of {format:?}");
             see!(t, label, cuDeviceGetTexture1DLinearMaxWidth(_, format, channels, 0));
         }
@@ -117,7 +117,7 @@ fn shapes(t: &mut Trial) {
             extents.extend([[n, 0, 0], [n, 0, 2], [n, 2, 0], [2, n, 0], [n, 2, 2], [2, n, 2], [2, 2, n]]);
         }
     }
-    extents.extend([[1 << 32, 0, 0], [usize::MAX; 3]]);
+    extents.extend([[1 << 32, 0, 0], [4, (1 << 32) + 4, 0], [usize::MAX; 3]]);
     let kinds = [0, LAYERED, CUBEMAP, CUBEMAP | LAYERED, GATHER, SURFACE, SURFACE | LAYERED];
     for extent in extents {
         t.observe(format!("{extent:?}"), codes(kinds.map(|flags| try_array(t, shape(extent, flags)))));

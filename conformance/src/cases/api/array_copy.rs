@@ -11,7 +11,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// A whole copy of `extent`, in bytes, rows and slices, from the host.
-fn from_host(bytes: &[u8], array: CUarray, [width, height, depth]: [usize; 3]) -> CUDA_MEMCPY3D {
+pub fn from_host(bytes: &[u8], array: CUarray, [width, height, depth]: [usize; 3]) -> CUDA_MEMCPY3D {
     assert!(bytes.len() >= width * height * depth);
     CUDA_MEMCPY3D {
         srcMemoryType: CU_MEMORYTYPE_HOST,

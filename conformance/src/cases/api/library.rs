@@ -14,6 +14,7 @@ pub fn cases() -> Vec<Case> {
         launching,
         one_instance_per_context,
         managed,
+        managed_in_two_contexts,
         attributes,
         wrapped,
         bad_images
@@ -116,6 +117,41 @@ fn managed(t: &mut Trial) {
     t.observe("counter", peek::<u32>(counter, 1));
     status!(t, "not managed", cuLibraryGetManaged(_, null_mut(), library, c"plain".as_ptr()));
     status!(t, "unknown name", cuLibraryGetManaged(_, null_mut(), library, c"absent".as_ptr()));
+    must!(t, cuLibraryUnload(library));
+}
+
+/// Each context counts in its own `plain`, and both in one `counter`, once by name and once through its address.
+fn managed_in_two_contexts(t: &mut Trial) {
+    let source = ptx(".visible .global .u32 plain = 100;
+        .visible .global .attribute(.managed) .u32 counter = 5;
+        .visible .global .u64 address = generic(counter);
+        .visible .entry count() {
+            .reg .u64 p;  ld.global.u64 p, [address];  red.add.u32 [p], 10;
+            red.global.add.u32 [counter], 2;  red.global.add.u32 [plain], 1;
+        }");
+    let first = Scope::new(t);
+    let library = load(t, source.as_ptr().cast()).unwrap();
+    let count = CUfunction(must!(t, cuLibraryGetKernel(_, library, c"count".as_ptr())).0);
+    let counter = must!(t, cuLibraryGetManaged(_, null_mut(), library, c"counter".as_ptr()));
+    let see_count = |t: &mut Trial, label, scope: &Scope| {
+        scope.launch(count, 1, NO_STREAM, &mut []);
+        let plain = must!(t, cuLibraryGetGlobal(_, null_mut(), library, c"plain".as_ptr()));
+        let managed = must!(t, cuLibraryGetManaged(_, null_mut(), library, c"counter".as_ptr()));
+        t.observe(label, (scope.download::<u32>(plain, 1), managed == counter, peek::<u32>(managed, 1)));
+        for (name, pointer) in [("plain", plain), ("counter", managed)] {
+            let mut is_managed = 0_u32;
+            must!(
+                t,
+                cuPointerGetAttribute((&raw mut is_managed).cast(), CU_POINTER_ATTRIBUTE_IS_MANAGED, pointer)
+            );
+            t.observe(format!("{name} is managed"), is_managed);
+        }
+    };
+    see_count(t, "first", &first);
+    let second = Scope::new(t);
+    see_count(t, "second", &second);
+    drop(first);
+    see_count(t, "second, alone", &second);
     must!(t, cuLibraryUnload(library));
 }
 

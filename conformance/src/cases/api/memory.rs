@@ -4,11 +4,22 @@ use std::ptr::null_mut;
 
 use cuda_types::*;
 
+use super::sampling::Bench;
 use super::support::*;
+use super::texture::of_linear;
 use crate::{Case, Trial, cases};
 
 pub fn cases() -> Vec<Case> {
-    cases![allocation, information, pitched, freed_with_the_context, pinned, pinned_in_kernels, registered]
+    cases![
+        allocation,
+        information,
+        pitched,
+        freed_with_the_context,
+        pinned,
+        pinned_in_kernels,
+        host_memory_in_every_use,
+        registered
+    ]
 }
 
 fn allocation(t: &mut Trial) {
@@ -113,6 +124,36 @@ fn pinned_in_kernels(t: &mut Trial) {
     scope.launch(scope.kernel(c"follow"), 1, NO_STREAM, &mut parameters![slot]);
     must!(t, cuCtxSynchronize());
     t.observe("as a parameter, then through memory", peek::<u32>(words, 4));
+}
+
+/// Kernels reach each kind of host memory with atomics, through a texture, and in a graph that is older than it.
+fn host_memory_in_every_use(t: &mut Trial) {
+    let mut pageable = vec![0_u32; 3 * 1024];
+    let bench = Bench::new(t);
+    let scope = &bench.scope;
+    let (follow, slot, stream) =
+        (scope.kernel(c"follow"), scope.upload(&[scope.upload(&[0_u32])]), scope.stream(0));
+    must!(t, cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
+    (0..2).for_each(|_| scope.launch(follow, 1, stream, &mut parameters![slot]));
+    let exec = must!(t, cuGraphInstantiateWithFlags(_, must!(t, cuStreamEndCapture(stream, _)), 0));
+    (0..3).for_each(|_| must!(t, cuGraphLaunch(exec, stream)));
+
+    let page = (pageable.as_mut_ptr() as u64).next_multiple_of(4096);
+    must!(t, cuMemHostRegister_v2(page as _, 4096, 0));
+    let managed = must!(t, cuMemAllocManaged(_, 4096, CU_MEM_ATTACH_GLOBAL));
+    for (kind, words) in
+        [("pinned", scope.pinned(&[0_u32; 1024])), ("registered", page), ("managed", managed)]
+    {
+        poke(words, &[10_u32, 20, 30, 40]);
+        must!(t, cuMemcpyHtoD_v2(slot, [words + 4].as_ptr().cast(), 8));
+        must!(t, cuGraphLaunch(exec, stream));
+        bench.run("red.add.u32 [t+8], 1;", words, &[[0; 16]; 64]);
+        let image = of_linear(words, (CU_AD_FORMAT_UNSIGNED_INT32, 4), 64);
+        let texture = must!(t, cuTexObjectCreate(_, &image, &Default::default(), std::ptr::null()));
+        let read = bench.run("tex.1d.v4.u32.s32 {d0, d1, d2, d3}, [t, {r0}];", texture, &[[0; 16]]);
+        t.observe(kind, (peek::<u32>(words, 4), read));
+    }
+    must!(t, cuMemHostUnregister(page as _));
 }
 
 fn registered(t: &mut Trial) {

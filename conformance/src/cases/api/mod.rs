@@ -8,6 +8,7 @@ mod support;
 mod array;
 mod array_copy;
 mod context;
+pub mod cooperative;
 mod copy;
 mod device;
 mod driver;
@@ -24,6 +25,7 @@ mod link;
 mod logs;
 mod managed;
 mod memory;
+mod mistakes;
 mod module;
 mod ordering;
 mod pointer;
@@ -31,6 +33,8 @@ mod pool;
 mod sampling;
 mod stream;
 mod texture;
+mod texture_formats;
+mod texture_queries;
 mod texture_reads;
 mod texture_reference;
 mod texture_surfaces;
@@ -42,6 +46,7 @@ pub const GROUPS: &[Group] = groups![
     array,
     array_copy,
     context,
+    cooperative,
     copy,
     device,
     driver,
@@ -57,12 +62,15 @@ pub const GROUPS: &[Group] = groups![
     logs,
     managed,
     memory,
+    mistakes,
     module,
     ordering,
     pointer,
     pool,
     stream,
     texture,
+    texture_formats,
+    texture_queries,
     texture_reads,
     texture_reference,
     texture_surfaces,

@@ -17,6 +17,8 @@ pub fn cases() -> Vec<Case> {
         formats,
         filtered_formats,
         any_floats,
+        odd_floats,
+        borders,
         cubes,
         offsets,
         integer_coordinates,
@@ -27,6 +29,8 @@ pub fn cases() -> Vec<Case> {
         levels,
         levels_of_detail,
         gradients,
+        anisotropy,
+        depth_operands,
         views,
     ]
 }
@@ -34,7 +38,7 @@ pub fn cases() -> Vec<Case> {
 const CLAMP: CUaddress_mode = CU_TR_ADDRESS_MODE_CLAMP;
 const LINEAR: CUfilter_mode = CU_TR_FILTER_MODE_LINEAR;
 const POINT: CUfilter_mode = CU_TR_FILTER_MODE_POINT;
-const BORDER: [f32; 4] = [0.25, 0.625, -0.375, 1.5];
+pub const BORDER: [f32; 4] = [0.25, 0.625, -0.375, 1.5];
 
 /// Each address mode with each filter, in both kinds of coordinate.
 fn samplers() -> impl Iterator<Item = (String, CUDA_TEXTURE_DESC)> {
@@ -99,13 +103,6 @@ fn see_flags(t: &mut Trial, bench: &Bench, geometry: Geometry, filter: CUfilter_
                 borderColor: BORDER,
                 ..sampler(CU_TR_ADDRESS_MODE_BORDER, filter, flags)
             };
-            let gives_integers =
-                name.contains("SIGNED") && (name.contains("32") || flags == CU_TRSF_READ_AS_INTEGER);
-            let is_srgb = name.contains("INT8") && name.contains("_UN") && flags == CU_TRSF_SRGB;
-            // Integers may not be filtered, and NVIDIA's hardware drops low bits of the others before it blends them.
-            if filter == LINEAR && (gives_integers || is_srgb || name.contains("HALF")) {
-                continue;
-            }
             if let Ok(texture) = call!(t, cuTexObjectCreate(_, &image, &sampler, null())) {
                 let label = format!("{} {name}, flags {flags}, filter {}", geometry.name, filter.0);
                 t.digest(label, &bench.run(&geometry.read("tex", ""), texture, rows));
@@ -137,7 +134,55 @@ fn any_floats(t: &mut Trial) {
             &sampler(CLAMP, LINEAR, NORMALISED),
             &rows(256, 0.0, 1.0),
         );
-        t.close(geometry.name, &read, Tolerance::absolute(2e-7));
+        t.digest(geometry.name, &read);
+    }
+}
+
+/// Texels of every size, then ones that are tiny, huge or no number, blended across slices and levels too.
+fn odd_floats(t: &mut Trial) {
+    let bench = Bench::new(t);
+    let odd =
+        [0, 0, 1, 0x0080_0400, 0x3f80_3c00, 0x3f80_3c00, 0x7f7f_7bff, 0x7f7f_7bff, 0x7f80_7c00, 0x7fc0_7e01];
+    let any = |random: &mut Random| random.u32() & 0xbfff_bfff | 0x3000_0000;
+    let rare =
+        |random: &mut Random| odd[random.below(odd.len() as u32) as usize] | random.u32() & 0x8000_8000;
+    for (name, word) in [("any", &any as &dyn Fn(&mut Random) -> u32), ("odd", &rare)] {
+        let contents = |level: u32, bytes: usize| {
+            let mut random = Random::new(level.into());
+            std::iter::repeat_with(|| word(&mut random).to_le_bytes()).flatten().take(bytes).collect()
+        };
+        for format in
+            [CU_AD_FORMAT_FLOAT, CU_AD_FORMAT_HALF, CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_SIGNED_INT32]
+        {
+            for geometry in [PLANE, VOLUME] {
+                let image = bench.levels(t, geometry.describe((format, 4)), 2, contents);
+                for filter in FILTERS {
+                    let (text, sampler) =
+                        (geometry.read("tex.level", ", r4"), between_levels(filter, LINEAR, CU_TRSF_SRGB));
+                    let read = bench.sample(&text, &image, &sampler, &level_rows(0.0, 1.0));
+                    t.digest::<u32>(
+                        format!("{name} {format:?}, {}, filter {}", geometry.name, filter.0),
+                        bytemuck::cast_slice(&read),
+                    );
+                }
+            }
+        }
+    }
+}
+
+/// Colours that lie halfway between two of a format's.
+fn borders(t: &mut Trial) {
+    let bench = Bench::new(t);
+    let sampler = CUDA_TEXTURE_DESC {
+        borderColor: [0.5, -0.5, 0.1, 0.9],
+        ..sampler(CU_TR_ADDRESS_MODE_BORDER, POINT, 0)
+    };
+    for format in [1, 2, 8, 9].map(CUarray_format) {
+        let image = bench.image(t, PLANE, (format, 4));
+        t.observe(
+            format!("{format:?}"),
+            bench.sample(&PLANE.read("tex", ""), &image, &sampler, &rows(1, -3.0, -2.0)),
+        );
     }
 }
 
@@ -175,7 +220,7 @@ fn offsets(t: &mut Trial) {
 fn integer_coordinates(t: &mut Trial) {
     let bench = Bench::new(t);
     let rows = grid(&[-1, 0, 8, 13], &[-1, 0, 5, 10], &[-1, 0, 2, 5]);
-    for geometry in [PLANE, VOLUME, PLANES] {
+    for geometry in [LINE, PLANE, VOLUME, LINES, PLANES] {
         let (image, text) =
             (bench.image(t, geometry, FLOAT4), geometry.read("tex", "").replace("f32.f32", "f32.s32"));
         for (label, sampler) in samplers() {
@@ -209,14 +254,7 @@ fn pitched_memory(t: &mut Trial) {
     for (format, channels) in [(32, 4), (16, 4), (1, 4), (2, 4), (32, 1), (16, 1), (1, 1), (2, 1)] {
         let element = (CUarray_format(format), channels);
         let image = of_pitched(bench.scope.upload(&texels(element.0, 224 * 10)), element, [11, 10, 224]);
-        let is_exact =
-            |sampler: &CUDA_TEXTURE_DESC| sampler.filterMode == POINT || element.0 != CU_AD_FORMAT_HALF;
-        for (label, sampler) in samplers().filter(|(_, sampler)| is_exact(sampler)) {
-            t.digest(
-                format!("{element:?}, {label}"),
-                &bench.sample(&PLANE.read("tex", ""), &image, &sampler, &around(&sampler)),
-            );
-        }
+        see_samplers(t, &bench, &format!("{element:?}"), &PLANE.read("tex", ""), &image);
     }
 }
 
@@ -224,7 +262,7 @@ fn half_results(t: &mut Trial) {
     let bench = Bench::new(t);
     let text = "tex.2d.v2.f16x2.f32 {d0, d1}, [t, {r0, r1}];
         tex.2d.v4.f16.f32 {h0, h1, h2, h3}|p, [t, {r1, r0}];  mov.b32 d2, {h0, h3};  selp.b32 d3, 1, 0, p;";
-    for format in [CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_FLOAT] {
+    for format in [CU_AD_FORMAT_UNSIGNED_INT8, CU_AD_FORMAT_HALF, CU_AD_FORMAT_FLOAT] {
         let read = bench.sample(
             text,
             &bench.image(t, PLANE, (format, 4)),
@@ -254,7 +292,7 @@ fn gathers(t: &mut Trial) {
     t.digest("cubes", &bench.sample(&CUBES.read("tld4.a", ""), &image, &sampler, &rows(256, -1.0, 1.0)));
 }
 
-fn between_levels(filter: CUfilter_mode, between: CUfilter_mode, flags: u32) -> CUDA_TEXTURE_DESC {
+pub fn between_levels(filter: CUfilter_mode, between: CUfilter_mode, flags: u32) -> CUDA_TEXTURE_DESC {
     CUDA_TEXTURE_DESC {
         mipmapFilterMode: between,
         maxMipmapLevelClamp: 20.0,
@@ -263,7 +301,7 @@ fn between_levels(filter: CUfilter_mode, between: CUfilter_mode, flags: u32) -> 
 }
 
 /// Rows whose levels of detail run from under 0 to past `levels`.
-fn level_rows(least: f32, levels: f32) -> Vec<Row> {
+pub fn level_rows(least: f32, levels: f32) -> Vec<Row> {
     let mut rows = rows(512, least, 1.0);
     rows.iter_mut()
         .zip(0..)
@@ -342,6 +380,54 @@ fn gradients(t: &mut Trial) {
         );
         let read = bench.sample(&geometry.read("tex.grad", gradients), &image, &sampler, &rows);
         t.close(geometry.name, &read, Tolerance::absolute(if geometry.name == "cube" { 0.4 } else { 0.01 }));
+    }
+}
+
+/// Each level holds its number and the distance from its middle along each axis, which
+/// shows how far the samples spread.
+fn anisotropy(t: &mut Trial) {
+    let bench = Bench::new(t);
+    let image = bench.levels(t, Geometry { extent: [64, 64, 0], ..PLANE }.describe(FLOAT4), 7, |level, _| {
+        let side = 64_u32 >> level;
+        let distance = |index: u32| ((index as f32 + 0.5) * 64.0 / side as f32 - 32.0).abs();
+        let texel = |index| [level as f32, distance(index % side), distance(index / side), 0.0];
+        (0..side * side).flat_map(texel).flat_map(f32::to_le_bytes).collect()
+    });
+    let (mut rows, mut random) = (rows(24, 0.5, 0.5), Random::new(5));
+    for row in &mut rows {
+        let scale = (random.f32() * -2.0 - 1.0).exp2();
+        row[GRADIENTS..OFFSETS].fill_with(|| ((random.f32() - 0.5) * scale).to_bits());
+    }
+    for (most, filter) in [(1, LINEAR), (2, LINEAR), (5, LINEAR), (16, LINEAR), (16, POINT)] {
+        let sampler = CUDA_TEXTURE_DESC {
+            maxAnisotropy: most,
+            ..between_levels(filter, LINEAR, CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION)
+        };
+        let read = bench.sample(&PLANE.read("tex.grad", ", {r5, r6}, {r8, r9}"), &image, &sampler, &rows);
+        // Our samples aren't where NVIDIA's are, and an unfiltered one jumps from texel to texel.
+        let spread = if filter == LINEAR { 0.5 } else { 1.0 };
+        for (channel, name, bound) in [(0, "level", 0.02), (1, "across", spread), (2, "down", spread)] {
+            let values: Vec<f32> = read.iter().copied().skip(channel).step_by(4).collect();
+            t.close(
+                format!("{name}, up to {most}, filter {}", filter.0),
+                &values,
+                Tolerance::absolute(bound),
+            );
+        }
+    }
+}
+
+/// PTX can pass a depth to compare with, though no sampler of CUDA's compares.
+fn depth_operands(t: &mut Trial) {
+    let bench = Bench::new(t);
+    let plane = Geometry { flags: GATHER, ..PLANE };
+    let image = bench.image(t, plane, (CU_AD_FORMAT_FLOAT, 1));
+    for (opcode, more) in
+        [("tex", ", r2"), ("tex", ", {r11, r12}, r2"), ("tex.level", ", 0.0, r2"), ("tld4.r", ", r2")]
+    {
+        let read =
+            bench.sample(&plane.read(opcode, more), &image, &sampler(CLAMP, LINEAR, 0), &rows(64, 0.0, 10.0));
+        t.digest(format!("{opcode}{more}"), &read);
     }
 }
 

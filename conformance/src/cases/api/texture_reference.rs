@@ -61,6 +61,8 @@ fn names(t: &mut Trial) {
     status!(t, "a texture", cuModuleGetGlobal_v2(_, null_mut(), module, c"image".as_ptr()));
     t.observe("one handle", image == must!(t, cuModuleGetTexRef(_, module, c"image".as_ptr())));
     let fetch = must!(t, cuModuleGetFunction(_, module, c"fetch".as_ptr()));
+    see!(t, "unbound", cuParamSetTexRef(fetch, CU_PARAM_TR_DEFAULT, image));
+    must!(t, cuTexRefSetArray(image, array(t, [4, 0, 0], 0), CU_TRSA_OVERRIDE_FORMAT));
     see!(t, "default unit", cuParamSetTexRef(fetch, CU_PARAM_TR_DEFAULT, image));
     see!(t, "another unit", cuParamSetTexRef(fetch, 3, image));
 }

@@ -1,6 +1,6 @@
 //! Reserving addresses, and mapping memory at them.
 
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 
 use cuda_types::*;
 
@@ -8,7 +8,7 @@ use super::support::*;
 use crate::{Case, Trial, cases};
 
 pub fn cases() -> Vec<Case> {
-    cases![reservations, allocations, growing, aliases, bad_mappings]
+    cases![reservations, allocations, growing, vast, aliases, bad_mappings]
 }
 
 const READ_WRITE: CUmemAccessDesc =
@@ -99,6 +99,34 @@ fn growing(t: &mut Trial) {
     see!(t, "unmapped", cuMemGetAccess(_, &ON_DEVICE, base));
     status!(t, "unmapped", cuMemRetainAllocationHandle(_, base as _));
     must!(t, cuMemAddressFree(base, 2 * size));
+}
+
+/// Larger than one buffer of most Vulkan drivers. A kernel's threads reach across each place where one might end.
+fn vast(t: &mut Trial) {
+    let scope = Scope::new(t);
+    let (size, whole, step) = (4 * granule(t), 32 << 30, scope.kernel(c"step"));
+    let (base, words) = (must!(t, cuMemAddressReserve(_, whole, 0, 0, 0)), size / 4);
+    for gibibytes in [2_u64, 4, 28] {
+        let (start, handle) =
+            (base + (gibibytes << 30) - size as u64 / 2, must!(t, cuMemCreate(_, size, &properties(), 0)));
+        must!(t, cuMemMap(start, size, 0, handle, 0));
+        must!(t, cuMemSetAccess(start, size, &READ_WRITE, 1));
+        must!(t, cuMemcpyHtoD_v2(start, pattern(size).as_ptr().cast(), size));
+        let (mut list, blocks) = (parameters![start, gibibytes], words as u32 / 256);
+        must!(t, cuLaunchKernel(step, blocks, 1, 1, 256, 1, 1, 0, NO_STREAM, list.as_mut_ptr(), null_mut()));
+        let wrong = scope
+            .download::<u32>(start, words)
+            .into_iter()
+            .zip(pattern(size).as_chunks().0)
+            .filter(|&(word, old)| {
+                word != u32::from_le_bytes(*old).wrapping_mul(3).wrapping_add(gibibytes as u32)
+            })
+            .count();
+        t.observe(format!("wrong words around {gibibytes} GiB"), wrong);
+        must!(t, cuMemUnmap(start, size));
+        must!(t, cuMemRelease(handle));
+    }
+    see!(t, "plain", cuMemAddressFree(base, whole));
 }
 
 fn aliases(t: &mut Trial) {

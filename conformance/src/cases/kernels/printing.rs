@@ -28,10 +28,7 @@ pub fn cases() -> Vec<Case> {
         Case::new("every_failure_is_reported", every_failure_is_reported),
     ];
     let failures = failures.map(|case| case.alone().env("VKCUDA_LOG", "off").observe_stderr());
-    // This one has no recorded answer.
-    let is_unrecorded = |case: &Case| case.name.starts_with("widths_as_arguments");
-    let all = formats.into_iter().chain(others).chain(failures).map(Case::observe_stdout);
-    all.map(|case| if is_unrecorded(&case) { case.on_request() } else { case }).collect()
+    formats.into_iter().chain(others).chain(failures).map(Case::observe_stdout).collect()
 }
 
 /// Prints through C's buffer, as the driver does.

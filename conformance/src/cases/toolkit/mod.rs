@@ -2,8 +2,9 @@
 
 mod collectives;
 mod cub_device;
+mod grid;
 mod maths;
 
 use crate::{Group, groups};
 
-pub const GROUPS: &[Group] = groups![collectives, cub_device, maths];
+pub const GROUPS: &[Group] = groups![collectives, cub_device, grid, maths];

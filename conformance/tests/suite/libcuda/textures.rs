@@ -1,6 +1,4 @@
-//! Refusals and misuses of textures and surfaces, and single answers that no conformance case holds.
-
-use std::ptr::null;
+//! Refusals and misuses of textures and surfaces.
 
 use conformance::{Gpu, Shape, Succeed};
 use cuda_types::*;
@@ -28,22 +26,13 @@ fn array_and_surface(cuda: &Driver) -> (CUarray, CUsurfObject) {
 }
 
 #[test]
-fn a_compressed_format_is_refused_by_name() {
-    prints_once(&["does not support CU_AD_FORMAT_BC7_UNORM"], &[], |cuda| {
-        Gpu::open(cuda);
-        let made = cu!(cuda.cuArray3DCreate_v2(&mut CUarray::default(), &describe(CU_AD_FORMAT_BC7_UNORM)));
-        assert_eq!(made, CUDA_ERROR_NOT_SUPPORTED);
-    });
-}
-
-#[test]
-fn depth_comparison_is_refused_at_its_launch() {
-    prints_once(&["depth comparison is not supported"], &[], |cuda| {
+fn a_multisampled_read_is_refused_at_its_launch() {
+    prints_once(&["multisampled textures are not supported"], &[], |cuda| {
         Gpu::open(cuda);
         let source = ptx(".global .texref image;
-            .entry shadow() { .reg .f32 x;  tex.2d.v4.f32.f32 {x, _, _, _}, [image, {x, x}], x; }");
-        let shadow = function(cuda, load(cuda, source.as_ptr().cast()).unwrap(), c"shadow");
-        assert_eq!(launch(cuda, shadow, CUstream::NULL), CUDA_ERROR_NOT_SUPPORTED);
+            .entry read() { .reg .b32 x;  tex.2dms.v4.f32.s32 {x, _, _, _}, [image, {x, x, x, x}]; }");
+        let read = function(cuda, load(cuda, source.as_ptr().cast()).unwrap(), c"read");
+        assert_eq!(launch(cuda, read, CUstream::NULL), CUDA_ERROR_NOT_SUPPORTED);
     });
 }
 
@@ -91,88 +80,5 @@ fn stale_and_mistaken_handles_are_found_out() {
         assert_eq!(cu!(cuda.cuSurfObjectDestroy(surface)), CUDA_ERROR_INVALID_VALUE);
         cu!(cuda.cuArrayDestroy(array)).succeed();
         assert_eq!(cu!(cuda.cuArrayDestroy(array)), CUDA_ERROR_INVALID_HANDLE);
-    });
-}
-
-/// A texture of a new array, whose first row starts with `texels`.
-fn texture(cuda: &Driver, described: CUDA_ARRAY3D_DESCRIPTOR, texels: &[u8], flags: u32) -> CUtexObject {
-    let (mut array, mut texture, mut resource) = (CUarray::NULL, 0, CUDA_RESOURCE_DESC::default());
-    cu!(cuda.cuArray3DCreate_v2(&mut array, &described)).succeed();
-    cu!(cuda.cuMemcpyHtoA_v2(array, 0, texels.as_ptr().cast(), texels.len())).succeed();
-    resource.res.array.hArray = array;
-    let sampler = CUDA_TEXTURE_DESC { filterMode: CU_TR_FILTER_MODE_LINEAR, flags, ..Default::default() };
-    cu!(cuda.cuTexObjectCreate(&mut texture, &resource, &sampler, null())).succeed();
-    texture
-}
-
-/// What the instructions leave in `r0` to `r3`, given a handle in `t`.
-fn results(gpu: Gpu, handle: u64, instructions: &str) -> Vec<u32> {
-    let source = ptx(&format!(
-        ".global .texref image;  .global .surfref canvas;
-        .entry run(.param .u64 handle, .param .u64 out) {{
-            .reg .b32 r<4>;  .reg .u64 t, o;  .reg .pred p;
-            ld.param.u64 t, [handle];  ld.param.u64 o, [out];  ld.v4.b32 {{r0, r1, r2, r3}}, [o];
-            {instructions}
-            st.v4.b32 [o], {{r0, r1, r2, r3}}; }}"
-    ));
-    let (module, out) = (gpu.module(source.to_str().unwrap()), gpu.zeroed::<u32>(4));
-    module.kernel("run").launch(Shape::linear(1, 1), &[&handle, &out]);
-    out.read()
-}
-
-#[test]
-fn blends_of_halves_and_srgb_round_to_halves_with_ties_away_from_zero() {
-    prints_once(&[], &[], |cuda| {
-        let (gpu, line) = (Gpu::open(cuda), |format| CUDA_ARRAY3D_DESCRIPTOR {
-            Height: 0,
-            NumChannels: 1,
-            ..describe(format)
-        });
-        let at = |x: f32| format!("tex.1d.v4.f32.f32 {{r0, _, _, _}}, [t, {{{x:?}}}];");
-        let halves = texture(cuda, line(CU_AD_FORMAT_HALF), bytemuck::bytes_of(&[0xbc00_u16, 0xbc01]), 0);
-        assert_eq!(f32::from_bits(results(gpu, halves, &at(1.0))[0]), -1.0 - 1.0 / 1024.0);
-        // As an H100 reads them.
-        let srgb = texture(cuda, line(CU_AD_FORMAT_UNSIGNED_INT8), &[127, 128], CU_TRSF_SRGB);
-        for (weight, expected) in [(3.0, 13888.0), (4.0, 13896.0)] {
-            assert_eq!(f32::from_bits(results(gpu, srgb, &at(0.5 + weight / 256.0))[0]), expected / 65536.0);
-        }
-    });
-}
-
-/// The sizes are those that an H100 gives.
-#[test]
-fn layers_are_the_size_along_the_first_spare_axis() {
-    prints_once(&[], &[], |cuda| {
-        let (gpu, layered, cubes) = (Gpu::open(cuda), CUDA_ARRAY3D_LAYERED, CUDA_ARRAY3D_CUBEMAP);
-        let sizes = "txq.width.b32 r0, [t];  txq.height.b32 r1, [t];  txq.depth.b32 r2, [t];";
-        for ([width, height, depth], flags, expected) in [
-            ([6, 0, 0], 0, [6, 1, 0]),
-            ([6, 3, 5], 0, [6, 3, 5]),
-            ([6, 0, 5], layered, [6, 5, 0]),
-            ([6, 3, 5], layered, [6, 3, 5]),
-            ([4, 4, 6], cubes, [4, 4, 0]),
-            ([4, 4, 12], cubes | layered, [4, 4, 2]),
-        ] {
-            let described = CUDA_ARRAY3D_DESCRIPTOR {
-                Width: width,
-                Height: height,
-                Depth: depth,
-                Flags: flags,
-                ..describe(CU_AD_FORMAT_FLOAT)
-            };
-            assert_eq!(results(gpu, texture(cuda, described, &[0; 16], 0), sizes)[..3], expected);
-        }
-        assert_eq!(results(gpu, array_and_surface(cuda).1, &sizes.replace("txq", "suq"))[..3], [8, 8, 0]);
-    });
-}
-
-#[test]
-fn only_references_have_the_types_of_references() {
-    prints_once(&[], &[], |cuda| {
-        let tests = "istypep.surfref p, t;  selp.b32 r0, 1, 0, p;
-            mov.u64 t, canvas;  istypep.surfref p, t;  selp.b32 r1, 1, 0, p;  istypep.texref p, t;  selp.b32 r2, 1, 0, p;
-            mov.u64 t, image;  istypep.texref p, t;  selp.b32 r3, 1, 0, p;";
-        let gpu = Gpu::open(cuda);
-        assert_eq!(results(gpu, array_and_surface(cuda).1, tests), [0, 1, 0, 1]);
     });
 }

@@ -57,6 +57,7 @@ struct Shape {
     dynamic_shared_bytes: u32,
     addressing: Addressing,
     stack_bytes: Option<u32>,
+    packed_textures: bool,
 }
 
 #[derive(Default)]
@@ -147,6 +148,7 @@ impl Kernel {
             dynamic_shared_bytes,
             addressing: core.gpu.addressing(),
             stack_bytes: core.stack_bytes(),
+            packed_textures: self.info().image_uses.textures && core.gpu.has_packed_textures(),
         }
     }
 
@@ -199,6 +201,7 @@ impl Kernel {
         for shared_in_scratch in [false, true] {
             let mut options = Options::default();
             options.stack_bytes = shape.stack_bytes;
+            options.packed_textures = shape.packed_textures;
             (options.addressing, options.shared_in_scratch) = (shape.addressing, shared_in_scratch);
             options.checked = self.0.target.is_none() && gpu.device.is_checked();
             let target;

@@ -73,6 +73,7 @@ struct Setting {
     lane: LaneId,
     addressing: Addressing,
     stack_bytes: Option<u32>,
+    packed_textures: bool,
 }
 
 enum Stage {
@@ -150,6 +151,7 @@ impl Graph {
             lane: stream.member.queue.workspace.lane,
             addressing: core.gpu.addressing(),
             stack_bytes: core.stack_bytes(),
+            packed_textures: core.gpu.has_packed_textures(),
         };
         let known = self.plans.iter().position(|plan| plan.setting == setting);
         let plan = match known.map(|place| self.plans.remove(place)) {

@@ -97,6 +97,10 @@ impl Array {
         if (0..3).any(|axis| origin[axis].saturating_add(extent[axis]) > whole[axis]) {
             return Err(Error::invalid(format!("{extent:?} at {origin:?} is outside an array of {whole:?}")));
         }
+        let format = self.image.format;
+        if format.is_compressed() && !(origin[0] | extent[0]).is_multiple_of(format.element_bytes().into()) {
+            return Err(Error::invalid("a copy can't take part of a compressed block"));
+        }
         let (Level { texels, slice_pitch, pitch, .. }, [x, y, z]) = (self.image.levels[0], origin);
         let pitch = u64::from(pitch);
         Ok(Strided { pointer: texels + z * slice_pitch + y * pitch + x, pitch, slice_pitch })

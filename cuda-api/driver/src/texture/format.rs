@@ -2,14 +2,17 @@
 
 use half::f16;
 use ptx_to_spirv::abi::texture::Encoding::{self, *};
+use ptx_to_spirv::abi::texture::Packing;
 
 use super::srgb;
 
+/// A packed format has the channels that its texels unpack to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {
     pub encoding: Encoding,
     pub channel_bits: u32,
     pub channels: u32,
+    pub packing: Packing,
 }
 
 impl Format {
@@ -17,14 +20,28 @@ impl Format {
         matches!(self.encoding, Unsigned | Signed)
     }
 
+    pub fn is_compressed(self) -> bool {
+        self.packing >= Packing::Bc1
+    }
+
     pub fn texel_bytes(self) -> u32 {
-        self.channels * self.channel_bits / 8
+        if self.packing == Packing::Rgb10A2 { 4 } else { self.channels * self.channel_bits / 8 }
+    }
+
+    /// The size of what copies count in: a texel, or a compressed block of four by four.
+    pub fn element_bytes(self) -> u32 {
+        match self.packing {
+            Packing::Plain | Packing::Rgb10A2 => self.texel_bytes(),
+            Packing::Bc1 | Packing::Bc4 => 8,
+            _ => 16,
+        }
     }
 
     /// The bytes in a row, rows in a slice, and slices that hold so many texels.
     pub fn copy_extent(self, extent: [u32; 3]) -> [u64; 3] {
-        let [width, height, depth] = extent.map(u64::from);
-        [width * u64::from(self.texel_bytes()), height, depth]
+        let ([width, height, depth], side) =
+            (extent.map(u64::from), if self.is_compressed() { 4 } else { 1 });
+        [width.div_ceil(side) * u64::from(self.element_bytes()), height.div_ceil(side), depth]
     }
 
     /// The same bits read as fractions, which integers of 8 and 16 bits can be.
@@ -51,8 +68,9 @@ impl Format {
         // NVIDIA's hardware first cuts a fraction to four more bits than the channel has.
         let fraction = |least: f64, steps: u32| {
             let scale = 16.0 * f64::from(steps + 1);
-            ((f64::from(value).clamp(least, 1.0) * scale).trunc() / scale * f64::from(steps)).round() as i32
-                as u32
+            let exact = (f64::from(value).clamp(least, 1.0) * scale).trunc() / scale * f64::from(steps);
+            // A tie goes towards zero.
+            (exact.abs() - 0.5).ceil().copysign(exact) as i32 as u32
         };
         most & match self.encoding {
             Float if self.channel_bits == 16 => {

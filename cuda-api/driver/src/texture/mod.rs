@@ -1,13 +1,15 @@
 //! Textures and surfaces. Kernels read them from plain memory, through a descriptor whose pointer is the handle.
 
 mod array;
+mod block_tables;
 mod format;
 mod srgb;
 
 use std::sync::Arc;
 
-use ptx_to_spirv::abi::texture::{ADDRESS_MODE_SHIFT, Descriptor};
-pub use ptx_to_spirv::abi::texture::{AddressMode, Encoding, Flags, Level, Reference};
+use bytemuck::cast_slice;
+use ptx_to_spirv::abi::texture::{ADDRESS_MODE_SHIFT, Descriptor, PACKING_SHIFT};
+pub use ptx_to_spirv::abi::texture::{AddressMode, Encoding, Flags, Level, Packing, Reference};
 
 pub use self::array::Array;
 pub use self::format::Format;
@@ -43,6 +45,8 @@ pub struct Sampler {
     pub level_bias: f32,
     /// The least and greatest level of detail.
     pub level_clamp: [f32; 2],
+    /// The most samples along a slanted pixel.
+    pub anisotropy: u32,
 }
 
 impl Sampler {
@@ -53,12 +57,16 @@ impl Sampler {
         border: [0.0; 4],
         level_bias: 0.0,
         level_clamp: [0.0; 2],
+        anisotropy: 1,
     };
 }
 
 /// What a handle points to.
-fn describe(image: &Image, sampler: &Sampler) -> Vec<u8> {
+fn describe(context: &Context, image: &Image, sampler: &Sampler) -> Vec<u8> {
     let format = image.format;
+    if format.packing != Packing::Plain {
+        context.gpu().expect_packed_textures();
+    }
     // An empty image is all border.
     let is_empty = image.levels[0].extent.contains(&0);
     let mut modes = if is_empty { [AddressMode::Border; 3] } else { sampler.address_modes };
@@ -75,17 +83,20 @@ fn describe(image: &Image, sampler: &Sampler) -> Vec<u8> {
         encoding: format.encoding as u32,
         channel_bits: format.channel_bits,
         texel_bytes: format.texel_bytes(),
-        flags: (image.kind | sampler.flags).bits() | modes << ADDRESS_MODE_SHIFT,
+        flags: (image.kind | sampler.flags).bits()
+            | modes << ADDRESS_MODE_SHIFT
+            | (format.packing as u32) << PACKING_SHIFT,
         border: format.encode(sampler.border, is_srgb),
         levels: image.levels.len() as u32,
         level_bias: fixed(sampler.level_bias),
         level_clamp: [least, most.max(least)],
         channels: format.channels,
-        unused: 0,
+        anisotropy: sampler.anisotropy,
         image: 0,
     };
     let curve = if is_srgb { &srgb::LINEAR_LIGHT[..] } else { &[] };
-    [bytemuck::bytes_of(&descriptor), bytemuck::cast_slice(&image.levels), bytemuck::cast_slice(curve)]
+    let tables = if format.packing >= Packing::Bc6h { &block_tables::TABLES[..] } else { &[] };
+    [bytemuck::bytes_of(&descriptor), cast_slice(&image.levels), cast_slice(curve), cast_slice(tables)]
         .concat()
 }
 
@@ -98,7 +109,7 @@ pub struct Texture {
 
 impl Texture {
     pub fn new(context: &Context, image: &Image, sampler: &Sampler) -> Result<Self> {
-        let descriptor = describe(image, sampler);
+        let descriptor = describe(context, image, sampler);
         let memory = Owned::new(context, descriptor.len() as u64)?;
         write_now(&memory.allocation, memory.pointer(), &descriptor)?;
         let view = View::new(context.gpu(), memory.pointer(), image, sampler.flags.contains(Flags::SURFACE));
@@ -124,7 +135,7 @@ impl Module {
             return Err(Error::new(ErrorKind::NotSupported, message));
         }
         let bound = |(image, sampler): (_, &Sampler)| {
-            describe(image, &Sampler { flags: sampler.flags | reference.flags(), ..*sampler })
+            describe(context, image, &Sampler { flags: sampler.flags | reference.flags(), ..*sampler })
         };
         let descriptor = to.map_or_else(|| reference.unbound(), bound);
         let pointer = self.data_pointer() + reference.offset;

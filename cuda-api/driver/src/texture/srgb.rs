@@ -21,8 +21,11 @@ const MEASURED: [u16; 256] = [
     15488, 15616, 15744, 16000, 16128, 16256, 16384,
 ];
 
-pub static LINEAR_LIGHT: LazyLock<[f32; 256]> =
-    LazyLock::new(|| MEASURED.map(|units| f32::from(units) / 16384.0));
+/// The hardware blends eight bytes in a row at the exponent of the last. The lowest bit marks those with a lower one.
+pub static LINEAR_LIGHT: LazyLock<[u32; 256]> = LazyLock::new(|| {
+    let bits = MEASURED.map(|units| (f32::from(units) / 16384.0).to_bits());
+    std::array::from_fn(|byte| bits[byte] | u32::from(byte > 0 && bits[byte | 7] >> 23 > bits[byte] >> 23))
+});
 
 /// The byte that is nearest on the standard's curve.
 pub fn encode(light: f32) -> u32 {

@@ -2,9 +2,9 @@
 
 use cuda_types::*;
 use vkcuda::internal::texture::Encoding::*;
-use vkcuda::internal::texture::Format;
+use vkcuda::internal::texture::{Format, Packing};
 
-use crate::failure::{Result, invalid, unsupported, valid};
+use crate::failure::{Result, invalid, valid};
 
 /// The formats that take any number of channels, in the order of `CUresourceViewFormat`.
 const PLAIN: [CUarray_format; 8] = [
@@ -19,7 +19,50 @@ const PLAIN: [CUarray_format; 8] = [
 ];
 const CHANNEL_COUNTS: [u32; 3] = [1, 2, 4];
 
+/// The compressed formats, in the order in which `CUresourceViewFormat` goes on.
+const COMPRESSED: [CUarray_format; 10] = [
+    CU_AD_FORMAT_BC1_UNORM,
+    CU_AD_FORMAT_BC2_UNORM,
+    CU_AD_FORMAT_BC3_UNORM,
+    CU_AD_FORMAT_BC4_UNORM,
+    CU_AD_FORMAT_BC4_SNORM,
+    CU_AD_FORMAT_BC5_UNORM,
+    CU_AD_FORMAT_BC5_SNORM,
+    CU_AD_FORMAT_BC6H_UF16,
+    CU_AD_FORMAT_BC6H_SF16,
+    CU_AD_FORMAT_BC7_UNORM,
+];
+
+/// The formats that only a texture with `CU_TRSF_SRGB` may read.
+pub const SRGB: [CUarray_format; 4] = [
+    CU_AD_FORMAT_BC1_UNORM_SRGB,
+    CU_AD_FORMAT_BC2_UNORM_SRGB,
+    CU_AD_FORMAT_BC3_UNORM_SRGB,
+    CU_AD_FORMAT_BC7_UNORM_SRGB,
+];
+
+fn packed(name: CUarray_format) -> Option<Format> {
+    let (packing, encoding, channel_bits, channels) = match name {
+        CU_AD_FORMAT_UNORM_INT_101010_2 => (Packing::Rgb10A2, Unorm, 16, 4),
+        CU_AD_FORMAT_BC1_UNORM | CU_AD_FORMAT_BC1_UNORM_SRGB => (Packing::Bc1, Unorm, 8, 4),
+        CU_AD_FORMAT_BC2_UNORM | CU_AD_FORMAT_BC2_UNORM_SRGB => (Packing::Bc2, Unorm, 8, 4),
+        CU_AD_FORMAT_BC3_UNORM | CU_AD_FORMAT_BC3_UNORM_SRGB => (Packing::Bc3, Unorm, 8, 4),
+        CU_AD_FORMAT_BC4_UNORM => (Packing::Bc4, Unorm, 16, 1),
+        CU_AD_FORMAT_BC4_SNORM => (Packing::Bc4, Snorm, 16, 1),
+        CU_AD_FORMAT_BC5_UNORM => (Packing::Bc5, Unorm, 16, 2),
+        CU_AD_FORMAT_BC5_SNORM => (Packing::Bc5, Snorm, 16, 2),
+        CU_AD_FORMAT_BC6H_UF16 => (Packing::Bc6h, Float, 16, 3),
+        CU_AD_FORMAT_BC6H_SF16 => (Packing::SignedBc6h, Float, 16, 3),
+        CU_AD_FORMAT_BC7_UNORM | CU_AD_FORMAT_BC7_UNORM_SRGB => (Packing::Bc7, Unorm, 8, 4),
+        _ => return None,
+    };
+    Some(Format { encoding, channel_bits, channels, packing })
+}
+
 pub fn format(name: CUarray_format, channels: u32) -> Result<Format> {
+    if let Some(format) = packed(name) {
+        return valid(channels == format.channels).map(|()| format);
+    }
     let any = CHANNEL_COUNTS.contains(&channels);
     // The normalised formats come in threes.
     let as_named = || channels == CHANNEL_COUNTS[(name.0 - CU_AD_FORMAT_UNORM_INT8X1.0) as usize % 3];
@@ -44,10 +87,10 @@ pub fn format(name: CUarray_format, channels: u32) -> Result<Format> {
         CU_AD_FORMAT_SNORM_INT16X1 | CU_AD_FORMAT_SNORM_INT16X2 | CU_AD_FORMAT_SNORM_INT16X4 => {
             (Snorm, 16, as_named())
         }
-        _ => return name.name().map_or_else(invalid, unsupported),
+        _ => return invalid(),
     };
     valid(channels_fit)?;
-    Ok(Format { encoding, channel_bits, channels })
+    Ok(Format { encoding, channel_bits, channels, packing: Packing::Plain })
 }
 
 /// The reverse of [`format`].
@@ -61,8 +104,9 @@ pub fn name(wanted: Format) -> Result<CUarray_format> {
 
 pub fn view_format(view: CUresourceViewFormat) -> Result<Format> {
     valid(view.name().is_some() && view != CU_RES_VIEW_FORMAT_NONE)?;
-    let index = view.0 - 1;
-    // The compressed formats come after the plain ones.
-    let Some(&name) = PLAIN.get(index as usize / 3) else { return unsupported("block-compressed textures") };
-    format(name, CHANNEL_COUNTS[index as usize % 3])
+    let index = view.0 as usize - 1;
+    match PLAIN.get(index / 3) {
+        Some(&name) => format(name, CHANNEL_COUNTS[index % 3]),
+        None => packed(COMPRESSED[index - 3 * PLAIN.len()]).map_or_else(invalid, Ok),
+    }
 }

@@ -149,7 +149,7 @@ pub unsafe fn cuModuleLoadDataEx(
 
 pub fn cuModuleUnload(module: Arc<Module>) -> Result {
     capture::forbid_unless_relaxed()?;
-
+    module.context.check()?;
     require(module.library_kernels.is_none(), CUDA_ERROR_NOT_PERMITTED)?;
     module.unload();
     Ok(())

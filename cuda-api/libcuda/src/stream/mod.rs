@@ -143,7 +143,9 @@ pub fn clamped(priority: i32) -> i32 {
 }
 
 pub fn cuStreamDestroy(handle: CUstream) -> Result {
-    handles::remove(Stream::created(handle)?.handle.0);
+    let stream = Stream::created(handle)?;
+    stream.context.inner.check()?;
+    handles::remove(stream.handle.0);
     capture::forget_stream(handle);
     Ok(())
 }

@@ -101,6 +101,7 @@ pub fn cuTexObjectGetResourceViewDesc(out: Out<CUDA_RESOURCE_VIEW_DESC>, texture
 pub fn cuSurfObjectCreate(out: Out<CUsurfObject>, resource: &CUDA_RESOURCE_DESC) -> Result {
     valid(resource.resType == CU_RESOURCE_TYPE_ARRAY)?;
     let (context, checked) = (Context::current()?, Resource::new(resource)?);
+    valid(!checked.image.format.is_compressed())?;
     out.set(Object::create(&context, &(checked.image.clone(), Sampler::SURFACE), |texture| Object {
         _texture: texture,
         _resource: checked,
@@ -124,5 +125,5 @@ pub fn cuDeviceGetTexture1DLinearMaxWidth(
     channels: u32,
     _: &'static Device,
 ) -> Result {
-    out.set(linear_texels(format(name, channels)?.texel_bytes()))
+    out.set(linear_texels(format(name, channels)?.element_bytes()))
 }

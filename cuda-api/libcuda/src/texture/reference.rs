@@ -169,8 +169,8 @@ pub fn cuModuleGetSurfRef(out: Out<CUsurfref>, module: Arc<Module>, name: &CStr)
 }
 
 /// A kernel reads its module's references without being told.
-pub fn cuParamSetTexRef(_: Arc<Function>, unit: i32, reference: Arc<TextureReference>) -> Result {
-    valid(unit == CU_PARAM_TR_DEFAULT && !matches!(reference.state.lock().binding, Binding::Nothing))
+pub fn cuParamSetTexRef(_: Arc<Function>, _unit: i32, reference: Arc<TextureReference>) -> Result {
+    valid(!matches!(reference.state.lock().binding, Binding::Nothing))
 }
 
 pub fn cuTexRefCreate(out: Out<CUtexref>) -> Result {

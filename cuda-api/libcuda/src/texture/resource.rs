@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use cuda_types::*;
-use vkcuda::internal::texture::{AddressMode, Encoding, Flags, Format, Image, Sampler};
+use vkcuda::internal::texture::{AddressMode, Encoding, Flags, Format, Image, Packing, Sampler};
 
-use crate::array::format::{format, view_format};
+use crate::array::format::{SRGB, format, view_format};
 use crate::array::limits::{PITCH_ALIGNMENT, PITCHED, linear_texels};
 use crate::array::{Array, MipmappedArray};
 use crate::device::TEXTURE_ALIGNMENT;
@@ -16,6 +16,9 @@ pub const SAMPLER_FLAGS: u32 = CU_TRSF_READ_AS_INTEGER
     | CU_TRSF_NORMALIZED_COORDINATES
     | CU_TRSF_SRGB
     | CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION;
+
+/// What NVIDIA's hardware offers. A sampler gets the greatest that it allows.
+const ANISOTROPIES: [u32; 7] = [2, 4, 6, 8, 10, 12, 16];
 
 /// What a texture or surface reads.
 #[derive(Clone)]
@@ -78,8 +81,11 @@ impl Resource {
     fn of_memory(kind: CUresourcetype, image: Image) -> Result<Self> {
         let pointer = image.levels[0].texels;
         valid(pointer.is_multiple_of(TEXTURE_ALIGNMENT.into()) && pointer != 0)?;
-        // The formats that are normalised by name are for arrays only.
-        valid(!matches!(image.format.encoding, Encoding::Unorm | Encoding::Snorm))?;
+        // Compressed formats, and the plain ones that are normalised by name, are for arrays only.
+        valid(match image.format.packing {
+            Packing::Plain => !matches!(image.format.encoding, Encoding::Unorm | Encoding::Snorm),
+            packing => packing == Packing::Rgb10A2,
+        })?;
         Ok(Self { kind, image, array: None })
     }
 
@@ -89,8 +95,19 @@ impl Resource {
         let Some(whole) = self.array.as_ref().map(|array| array.description) else { return Ok(()) };
         let Image { format, kind, levels } = &mut self.image;
         let (seen, layered) = (view_format(view.format)?, kind.contains(Flags::LAYERED));
-        valid(seen.texel_bytes() == format.texel_bytes())?;
-        valid([view.width, view.height, view.depth] == [whole.Width, whole.Height, whole.Depth])?;
+        valid(!format.is_compressed() && seen.element_bytes() == format.element_bytes())?;
+        // A compressed view takes each element of unsigned words for a block.
+        let side = if seen.is_compressed() { 4 } else { 1 };
+        valid(side == 1 || whole.Format == CU_AD_FORMAT_UNSIGNED_INT32)?;
+        valid(
+            [view.width, view.height, view.depth] == [side * whole.Width, side * whole.Height, whole.Depth],
+        )?;
+        for (index, level) in levels.iter_mut().enumerate().filter(|_| seen.is_compressed()) {
+            // A level ends where its blocks do, if that is sooner.
+            for (length, first) in level.extent.iter_mut().zip([view.width, view.height]) {
+                *length = (first as u32 >> index).clamp(1, 4 * *length);
+            }
+        }
         *format = seen;
 
         // The first of a range and how many, where a range past the end stops at the end.
@@ -133,9 +150,9 @@ impl Resource {
         let cube_flags = if image.kind.contains(Flags::CUBE) { CU_TRSF_SEAMLESS_CUBEMAP } else { 0 };
         valid(description.flags & !(SAMPLER_FLAGS | cube_flags) == 0 && description.reserved == [0; 12])?;
         valid(description.addressMode[0].name().is_some())?;
-        if image.format.is_integer() {
-            flags -= Flags::LINEAR | Flags::LINEAR_LEVELS;
-        }
+        let needs_srgb = self.array.as_ref().is_some_and(|array| SRGB.contains(&array.description.Format));
+        valid(has(CU_TRSF_SRGB) || !needs_srgb)?;
+        valid(self.array.as_ref().is_none_or(|array| !array.is_frame()))?;
 
         let address_modes = description.addressMode.map(|mode| match mode {
             _ if flags.contains(Flags::SEAMLESS) => AddressMode::Clamp,
@@ -144,12 +161,17 @@ impl Resource {
             CU_TR_ADDRESS_MODE_BORDER => AddressMode::Border,
             _ => AddressMode::Clamp,
         });
+        let can_slant = normalised && !image.format.is_integer();
         let sampler = Sampler {
             flags,
             address_modes,
             border: description.borderColor,
             level_bias: description.mipmapLevelBias,
             level_clamp: [description.minMipmapLevelClamp, description.maxMipmapLevelClamp],
+            anisotropy: ANISOTROPIES
+                .into_iter()
+                .rfind(|&most| can_slant && most <= description.maxAnisotropy)
+                .unwrap_or(1),
         };
         Ok((image, sampler))
     }

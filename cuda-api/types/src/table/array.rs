@@ -55,7 +55,7 @@ rows! { array_rows:
     Refused cuMipmappedArrayGetMemoryRequirements(
         memory_requirements: *mut CUDA_ARRAY_MEMORY_REQUIREMENTS, mipmap: CUmipmappedArray, device: CUdevice,
     ) since 11060;
-    Refused cuArrayGetPlane(plane_array: *mut CUarray, array: CUarray, plane_idx: u32) since 11020;
+    Done cuArrayGetPlane(plane_array: *mut CUarray, array: CUarray, plane_idx: u32) since 11020;
     Done cuArrayDestroy(array: CUarray) since 2000;
     Refused cuArray3DCreate(handle: *mut CUarray, allocate_array: *const c_void) since 2000;
     Done cuArray3DCreate_v2(
