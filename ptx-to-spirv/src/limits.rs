@@ -4,6 +4,8 @@
 pub const MAX_SOURCE_BYTES: usize = 1 << 30;
 /// Parentheses, braces and operators in one operand or initialiser.
 pub const MAX_EXPRESSION_DEPTH: u32 = 64;
+/// All that one function declares. Only those that it uses cost anything.
+pub const MAX_REGISTERS: u64 = 1 << 28;
 pub const MAX_ALIGNMENT: u32 = 1 << 20;
 pub const MAX_VARIABLE_BYTES: u64 = 1 << 40;
 /// A thread's frames together. NVIDIA allows as much.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
 use crate::ir::{Block, Builder, Space, Value, Var};
+use crate::limits::MAX_REGISTERS;
 use crate::link::Symbol;
 use crate::syntax::{Declaration, PtxType, Statement};
 
@@ -57,6 +58,7 @@ pub struct Scopes<'s> {
     /// The labels of each scope that is yet to open, since a branch may come before its label.
     labels: std::vec::IntoIter<Vec<(&'s str, Block)>>,
     declarations: u32,
+    registers: u64,
     /// Made at first use: compilers declare far more registers than they keep.
     vars: FxHashMap<((u32, u32), u32), Var>,
 }
@@ -84,7 +86,14 @@ impl<'s> Scopes<'s> {
             }
         }
         let (entries, vars) = Default::default();
-        Ok(Self { entries, open: vec![Vec::new()], labels: labels.into_iter(), declarations: 0, vars })
+        Ok(Self {
+            entries,
+            open: vec![Vec::new()],
+            labels: labels.into_iter(),
+            declarations: 0,
+            registers: 0,
+            vars,
+        })
     }
 
     pub fn open(&mut self) {
@@ -123,6 +132,10 @@ impl<'s> Scopes<'s> {
 
     pub fn declare_registers(&mut self, declaration: &Declaration<'s>) -> Result<Binding> {
         self.declarations += 1;
+        self.registers += u64::from(declaration.count.unwrap_or(1));
+        if self.registers > MAX_REGISTERS {
+            return Err(Error::limit(format!("a function declares more than {MAX_REGISTERS} registers")));
+        }
         let register = Register { ty: declaration.ty, lanes: declaration.lanes, id: (self.declarations, 0) };
         let key = Key { name: declaration.name, is_run: declaration.count.is_some() };
         self.insert_new(key, Binding::Register(register), declaration.count.unwrap_or(1))?;

@@ -156,6 +156,7 @@ impl Unit {
                 syntax::parse_body(&self.sources[definition.source].text, &definition.extent)?;
             let (mut function, _) = frontend::lower(self, id, &heading, &statements)?;
             crate::pipeline::checkpoint("frontend", &function)?;
+            passes::refuse_deep_loops(&function).map_err(|error| error.at(definition.extent.position))?;
             passes::clean_up(&mut function);
             Ok(Arc::new(function))
         };

@@ -28,7 +28,7 @@ pub use lower_float::{lower_float, lower_strict_atomics};
 pub use memory::*;
 use promote::promote;
 pub use settle_mode::settle_mode;
-pub use structure::structure;
+pub use structure::{refuse_deep_loops, structure};
 pub use sync::{SyncPlan, lower_sync};
 
 use crate::ir::Function;

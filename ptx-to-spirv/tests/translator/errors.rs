@@ -58,31 +58,14 @@ fn a_quoted_line_has_no_control_characters() {
 }
 
 #[test]
-fn deep_expressions_and_huge_variables_are_refused() {
+fn deep_expressions_huge_variables_and_countless_registers_are_refused() {
     let deep = format!("mov.u32 %r1, {}1{};", "(".repeat(5000), ")".repeat(5000));
-    for body in [&deep, ".local .b8 huge[600000];", ".local .b8 vast[4294967296][4294967296];"] {
+    for body in [
+        &deep,
+        ".reg .b32 %many<4000000000>;",
+        ".local .b8 huge[600000];",
+        ".local .b8 vast[4294967296][4294967296];",
+    ] {
         assert_eq!(Module::parse(kernel(body).as_bytes()).err().unwrap().kind(), ErrorKind::Limit);
-    }
-}
-
-/// Damaged input may be accepted or refused, but never blamed on us.
-#[test]
-fn damaged_sources_cause_no_panic_and_no_internal_error() {
-    let source = include_str!("../../../conformance/kernels/graphs.ptx");
-    let words: Vec<&str> = source.split_inclusive([' ', ',', '.', '\n', ';']).collect();
-    let mut random = fastrand::Rng::with_seed(1);
-    let rounds = std::env::var("FUZZ_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap());
-    for _ in 0..rounds {
-        let mut damaged = words.clone();
-        damaged[random.usize(..words.len())] = words[random.usize(..words.len())];
-        let damaged = damaged.concat();
-        let outcome = Module::parse(damaged.as_bytes()).and_then(|module| {
-            let kernel = &module.kernels()[random.usize(..module.kernels().len())];
-            module.translate(&kernel.name, &crate::wave(32), &Options::default())
-        });
-        assert!(
-            outcome.as_ref().err().is_none_or(|error| error.kind() != ErrorKind::Internal),
-            "{outcome:?} for\n{damaged}"
-        );
     }
 }

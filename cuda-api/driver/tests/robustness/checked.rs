@@ -211,3 +211,10 @@ fn a_stack_overflow_names_its_kernel_and_line() {
         &["kernel `k` ran out of stack", "line 11"],
     );
 }
+
+#[test]
+fn endless_recursion_is_reported_in_its_function() {
+    let body = "call (%v), again, (%n); st.u32 [%p], %v; }
+        .func (.reg .u32 y) again(.reg .u32 x) { call (y), again, (x); add.u32 y, y, x;";
+    assert_fault(Trial::new().run(body, 0, 0), ErrorKind::StackOverflow, &["line 11, in `again`"]);
+}

@@ -17,6 +17,8 @@ const SYNCHRONISING_BUDGET: usize = 150_000;
 const GROWTH_BUDGET: usize = 400;
 /// Roughly the operations that one call to a shared copy takes, apart from its arguments.
 const CALL_COST: usize = 24;
+/// Each level of inlining copies all that is below it, so a chain of calls is cut after so many.
+const MOST_LEVELS: u32 = 64;
 
 /// Callees go first, so that each is judged at its size after its own inlining and clean-up.
 pub fn inline_by_cost(program: &mut Program) {
@@ -29,19 +31,27 @@ pub fn inline_by_cost(program: &mut Program) {
         .flat_map(|caller| &graph.callees[caller])
         .for_each(|&callee| *sites.entry(callee).or_default() += 1);
 
-    let mut chosen = FxHashSet::default();
+    // With how many levels of calls have been inlined into each.
+    let mut chosen = FxHashMap::<Callee, u32>::default();
     for &name in graph.groups.iter().flatten() {
         let Some(mut function) = program.functions.remove(&name) else { continue };
-        if inline_calls(&mut function, |callee| chosen.contains(&callee).then(|| &program.functions[&callee]))
-        {
+        if inline_calls(&mut function, |callee| {
+            chosen.contains_key(&callee).then(|| &program.functions[&callee])
+        }) {
             clean_up(&mut function);
         }
         let (size, sites) = (function.size(), sites.get(&name).copied().unwrap_or(1));
         let growth = (size * (sites - 1)).saturating_sub(CALL_COST * sites);
+        let levels = graph.callees[&name]
+            .iter()
+            .filter_map(|callee| chosen.get(callee))
+            .max()
+            .map_or(0, |most| most + 1);
         if !graph.recursive.contains(&name)
+            && levels < MOST_LEVELS
             && ((inline_all && !is_dead_end(name, &function)) || growth <= GROWTH_BUDGET)
         {
-            chosen.insert(name);
+            chosen.insert(name, levels);
         }
         program.functions.insert(name, function);
     }

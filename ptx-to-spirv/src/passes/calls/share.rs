@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{CallSite, Program, cut_calls, lay_out, open_slots, return_to, splice};
 use crate::analysis::reverse_postorder;
+use crate::error::Position;
 use crate::ir::*;
 use crate::passes::save_values::save_values;
 
@@ -125,5 +126,12 @@ fn push_frame(function: &mut Function, saved_bytes: u32) {
         }
     }
     let entry = function.entry;
-    function.prepend(entry, |b| adjust(b, size.wrapping_neg()));
+    // An overflow is reported at the function's first line that is known.
+    let order = reverse_postorder(function);
+    let lines = function.insts(&order).map(|inst| function.position(inst));
+    let start = lines.filter(|&line| line != Position::default()).min().unwrap_or_default();
+    function.prepend(entry, |b| {
+        b.set_position(start);
+        adjust(b, size.wrapping_neg())
+    });
 }

@@ -1,7 +1,7 @@
 //! Lays nested statements out as blocks that name their merges.
 
 use super::statements::{Program, Route, Sequence, Statement, Test};
-use crate::analysis::Loops;
+use crate::analysis::{Cfg, Loops};
 use crate::error::{Error, Result};
 use crate::ir::{Block, Builder, Construct, Function, Terminator, Value};
 use crate::limits::MAX_NESTING;
@@ -85,10 +85,26 @@ pub fn flatten(function: &mut Function, loops: &Loops, program: &Program) -> Res
             }
         }
         if depth > MAX_NESTING {
-            return Err(Error::limit(format!("control flow is nested more than {MAX_NESTING} deep")));
+            return Err(too_deep());
         }
     }
     Ok(())
+}
+
+/// Refuses at once what [`flatten`] would refuse, since the passes before it slow down with depth.
+pub fn refuse_deep_loops(function: &Function) -> Result<()> {
+    let cfg = Cfg::new(function);
+    if cfg.order().len() <= MAX_NESTING as usize || !cfg.is_reducible() {
+        return Ok(());
+    }
+    let loops = Loops::new(&cfg);
+    let is_too_deep =
+        |&block: &Block| loops.is_header(block) && loops.around(block).nth(MAX_NESTING as usize).is_some();
+    if cfg.order().iter().any(is_too_deep) { Err(too_deep()) } else { Ok(()) }
+}
+
+fn too_deep() -> Error {
+    Error::limit(format!("control flow is nested more than {MAX_NESTING} deep"))
 }
 
 fn condition(b: &Builder, test: &Test) -> Value {

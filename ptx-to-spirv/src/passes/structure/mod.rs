@@ -11,6 +11,7 @@ mod flatten;
 mod placement;
 mod statements;
 
+pub use self::flatten::refuse_deep_loops;
 use super::dead_code::remove_dead_code;
 use super::reducible::make_reducible;
 use super::repair::repair;

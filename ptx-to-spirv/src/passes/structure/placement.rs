@@ -56,7 +56,10 @@ pub fn place(function: &Function, cfg: &Cfg, loops: &Loops) -> Placement {
         let nests = is_arm && function.successors(above.block).len() == 2;
         if nests && above.arm_depth == MAX_ARM_DEPTH {
             is_arm = false;
-            while nodes[parent as usize].arm_depth > MAX_ARM_DEPTH / 2 {
+            // It goes beside the blocks that were lifted before it, or each would nest in the last one's guard.
+            while let Node { arm_depth, is_arm, .. } = nodes[parent as usize]
+                && arm_depth + u32::from(!is_arm) > MAX_ARM_DEPTH / 2
+            {
                 parent = tree.parent(parent);
             }
         }

@@ -228,10 +228,14 @@ fn cut(function: &mut Function, segment: &mut Segment, spins: &[Spin], polls: Va
         }
     }
     for mut block in segment.blocks.clone() {
-        while let Some(index) =
-            function.blocks[block].insts.iter().position(|&inst| function.op(inst).synchronises())
-        {
-            let resume = function.split_block(block, index + 1);
+        let insts = function.blocks[block].insts.iter().enumerate();
+        let points: Vec<usize> =
+            insts.filter(|&(_, &inst)| function.op(inst).synchronises()).map(|(index, _)| index).collect();
+        // From the end, so that no instruction moves twice.
+        let resumes: Vec<Block> =
+            points.iter().rev().map(|index| function.split_block(block, index + 1)).collect();
+        for resume in resumes.into_iter().rev() {
+            let index = function.blocks[block].insts.len() - 1;
             let original = function.blocks[block].insts[index];
             // A copy stays, to keep the arguments in use. The result now comes from the scheduler.
             let Inst { op, ty, args } = function.values[original].clone();
