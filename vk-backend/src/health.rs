@@ -1,20 +1,20 @@
 //! How a device stops working: lost, given up, or shut down with the process.
 
 use std::fmt::Write;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Once, OnceLock};
+use std::thread;
+use std::time::Duration;
 
 use ash::prelude::VkResult;
 use ash::{ext, vk};
 
 use crate::{Device, Error, Features, Result};
 
-/// A failure to put in the place of a Vulkan call, for tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InjectedFailure {
-    OutOfMemory,
-    DeviceLost,
-}
+/// How often a call that is short of memory is tried, a millisecond apart, before the device is given up.
+const ATTEMPTS: u32 = 8;
+/// The same, for the wait after which a queue's memory is freed whatever happens.
+const DRAIN_ATTEMPTS: u32 = 5000;
 
 pub(crate) struct Health {
     /// Why the device takes no more work.
@@ -24,30 +24,31 @@ pub(crate) struct Health {
     given_up: OnceLock<Error>,
     /// The driver itself has said that the device is lost.
     truly_lost: AtomicBool,
-    /// The call that takes this from one to zero fails.
-    calls_until_failure: AtomicU64,
-    inject_loss: AtomicBool,
 }
 
 impl Health {
     pub fn new() -> Self {
-        let (stopped, given_up, truly_lost, calls_until_failure, inject_loss) = Default::default();
-        Self { stopped, drained: Once::new(), given_up, truly_lost, calls_until_failure, inject_loss }
+        let (stopped, given_up, truly_lost) = Default::default();
+        Self { stopped, drained: Once::new(), given_up, truly_lost }
     }
 
     /// For a caller that holds a queue's lock, and so can't wait for the queues to drain.
     pub fn is_stopped(&self) -> bool {
         self.stopped.get().is_some()
     }
+}
 
-    fn injected(&self) -> Option<vk::Result> {
-        let count_down = |calls: u64| calls.checked_sub(1);
-        (self.calls_until_failure.fetch_update(Ordering::Relaxed, Ordering::Relaxed, count_down) == Ok(1))
-            .then(|| match self.inject_loss.load(Ordering::Relaxed) {
-                true => vk::Result::ERROR_DEVICE_LOST,
-                false => vk::Result::ERROR_OUT_OF_DEVICE_MEMORY,
-            })
+/// Repeats a call that changes nothing when it fails for want of memory.
+fn persist<T>(attempts: u32, mut call: impl FnMut() -> VkResult<T>) -> VkResult<T> {
+    for _ in 1..attempts {
+        match call() {
+            Err(vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY) => {
+                thread::sleep(Duration::from_millis(1));
+            }
+            outcome => return outcome,
+        }
     }
+    call()
 }
 
 impl Device {
@@ -90,7 +91,7 @@ impl Device {
     pub(crate) fn drain(&self) {
         for queue in &self.queues {
             // SAFETY: the queue is locked.
-            queue.with(|queue| unsafe { self.raw.queue_wait_idle(queue) }).ok();
+            persist(DRAIN_ATTEMPTS, || queue.with(|queue| unsafe { self.raw.queue_wait_idle(queue) })).ok();
         }
     }
 
@@ -100,22 +101,22 @@ impl Device {
         name: &'static str,
         call: impl FnOnce(&ash::Device) -> VkResult<T>,
     ) -> Result<T> {
-        let outcome = match self.health.injected() {
-            Some(failure) => Err(failure),
-            None => call(&self.raw).inspect_err(|&result| {
-                self.health.truly_lost.fetch_or(result == vk::Result::ERROR_DEVICE_LOST, Ordering::Relaxed);
-            }),
-        };
-        outcome.map_err(|result| match Error::from_call(name, result) {
-            Error::DeviceLost => self.stop(Error::DeviceLost),
+        call(&self.raw).map_err(|result| match Error::from_call(name, result) {
+            Error::DeviceLost => {
+                self.health.truly_lost.store(true, Ordering::Relaxed);
+                self.stop(Error::DeviceLost)
+            }
             other => other,
         })
     }
 
-    /// Makes one fallible call fail, counting from 1; or none, with 0. Tells whether one was still to come.
-    pub fn inject_failure(&self, call: u64, failure: InjectedFailure) -> bool {
-        self.health.inject_loss.store(failure == InjectedFailure::DeviceLost, Ordering::Relaxed);
-        self.health.calls_until_failure.swap(call, Ordering::Relaxed) != 0
+    /// As [`call`](Self::call), for a submission or a wait, whose failure would cost the device.
+    pub(crate) fn insist<T>(
+        &self,
+        name: &'static str,
+        call: impl Fn(&ash::Device) -> VkResult<T>,
+    ) -> Result<T> {
+        self.call(name, |raw| persist(ATTEMPTS, || call(raw)))
     }
 
     /// What the driver knows of why the device was lost.

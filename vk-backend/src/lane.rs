@@ -237,7 +237,7 @@ impl Lane {
             })
         };
         let submitted =
-            device.call("vkEndCommandBuffer", end).and_then(|()| device.call("vkQueueSubmit", submit));
+            device.call("vkEndCommandBuffer", end).and_then(|()| device.insist("vkQueueSubmit", submit));
         submitted.and_then(|taken| taken.ok_or(Error::DeviceLost)).map_err(|error| device.give_up(error))?;
         state.in_flight.push_back(batch);
         state.last_submission = Instant::now();
@@ -286,7 +286,7 @@ impl Lane {
         let submitted = self.submitted.load(Ordering::Acquire);
         // SAFETY: the semaphore is alive.
         let query = |raw: &ash::Device| unsafe { raw.get_semaphore_counter_value(self.semaphore) };
-        let reached = self.device.call("vkGetSemaphoreCounterValue", query);
+        let reached = self.device.insist("vkGetSemaphoreCounterValue", query);
         let reached = reached.map_err(|error| self.device.give_up(error))?.min(submitted);
         self.completed.fetch_max(reached, Ordering::AcqRel);
         Ok(reached >= batch)
@@ -305,7 +305,7 @@ impl Lane {
             };
         while !self.is_known_finished(batch) {
             self.device.check()?;
-            if self.device.call("vkWaitSemaphores", wait).map_err(|error| self.device.give_up(error))? {
+            if self.device.insist("vkWaitSemaphores", wait).map_err(|error| self.device.give_up(error))? {
                 self.completed.fetch_max(batch, Ordering::AcqRel);
             }
         }

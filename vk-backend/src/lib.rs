@@ -36,7 +36,6 @@ pub use capabilities::{Capabilities, DeviceKind, Features, Identity, PciAddress}
 pub use device::Device;
 pub use error::{Error, Result};
 pub use external::ExternalHandle;
-pub use health::InjectedFailure;
 pub use image::{Direction, Image};
 pub use instance::{Instance, Validation, validation_errors};
 pub use pipeline::{Pipeline, PipelineDescription, Statistic};

@@ -49,7 +49,16 @@ macro_rules! cu {
 
 #[cfg(target_os = "linux")]
 mod interop;
+mod arguments;
+#[cfg(target_os = "linux")]
+mod double;
+#[cfg(target_os = "linux")]
+mod failures;
+#[cfg(target_os = "linux")]
+mod soak;
 mod textures;
+#[cfg(target_os = "linux")]
+mod workload;
 
 fn ptx(body: &str) -> CString {
     CString::new(format!(".version 8.0\n.target sm_90a\n.address_size 64\n{body}")).unwrap()

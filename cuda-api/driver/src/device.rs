@@ -6,9 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use ptx_to_spirv::Target;
-use vk_backend::{
-    Adapter, Capabilities, DeviceKind, Identity, InjectedFailure, Instance, Objection, Rejection, Survey,
-};
+use vk_backend::{Adapter, Capabilities, DeviceKind, Identity, Instance, Objection, Rejection, Survey};
 
 use self::adopted::Adopted;
 use crate::config::Config;
@@ -196,13 +194,6 @@ impl Device {
         }))
     }
 
-    /// For tests: makes one of the open device's next fallible Vulkan calls fail, counting from 1.
-    pub fn inject_failure(&'static self, call: u64, failure: InjectedFailure) -> Result<Injection> {
-        let vulkan = self.open()?.vulkan.clone();
-        vulkan.inject_failure(call, failure);
-        Ok(Injection(vulkan))
-    }
-
     #[allow(dead_code, reason = "not every platform needs it")]
     pub(crate) fn if_open(&self, action: impl FnOnce(&Gpu)) {
         let open = self.open.lock().clone();
@@ -227,16 +218,6 @@ impl Device {
         let gpu = Gpu::new(self, vk_backend::Device::open(&self.adapter, self.capabilities.clone())?)?;
         process::watch_process();
         Ok(open.insert(Arc::new(gpu)).clone())
-    }
-}
-
-/// From [`Device::inject_failure`].
-pub struct Injection(Arc<vk_backend::Device>);
-
-impl Injection {
-    /// Calls the failure off, and tells whether that came too late.
-    pub fn end(self) -> bool {
-        !self.0.inject_failure(0, InjectedFailure::OutOfMemory)
     }
 }
 

@@ -61,13 +61,13 @@ pub use safe::{
 #[doc(hidden)]
 pub mod internal {
     pub use vk_backend::{
-        CacheUsage, Capabilities, DeviceKind, DiskCache, Error as VulkanError, Features, Identity,
-        InjectedFailure, Objection, Patience, PciAddress, Rejection, Statistic, validation_errors,
+        CacheUsage, Capabilities, DeviceKind, DiskCache, Error as VulkanError, Features, Identity, Objection,
+        Patience, PciAddress, Rejection, Statistic, validation_errors,
     };
 
     pub use crate::config::{Config, init_logging};
     pub use crate::context::{Context, MemoryInfo};
-    pub use crate::device::{Device, Injection};
+    pub use crate::device::Device;
     pub use crate::event::Event;
     pub use crate::kernel::{
         COMPILER_STACK_BYTES, Compilation, DumpedLaunch, Kernel, Launch, MAX_BLOCK, MAX_GRID,

@@ -14,6 +14,8 @@ const ENTRY_HEADER_BYTES: u64 = 64;
 const KIND_PTX: u64 = 1;
 const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
+/// No byte of LZ4 stands for more.
+const MOST_LZ4_GROWTH: usize = 255;
 
 struct Entry<'a> {
     kind: u64,
@@ -72,13 +74,22 @@ impl<'a> Entry<'a> {
         }
         let (packed, limit) = (self.payload.bytes(0, self.compressed_bytes)?, bounded(self.unpacked_bytes)?);
         let mut unpacked = if self.flags & FLAG_LZ4 != 0 {
-            lz4_flex::block::decompress(packed, limit).map_err(damaged)?
+            unpack_lz4(packed, limit)?
         } else {
             super::unpack_zstd(packed, limit)?
         };
         unpacked.truncate(memchr::memchr(0, &unpacked).unwrap_or(unpacked.len()));
         Ok(unpacked.into())
     }
+}
+
+fn unpack_lz4(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
+    let (mut unpacked, room) = (Vec::new(), limit.min(packed.len().saturating_mul(MOST_LZ4_GROWTH)));
+    unpacked.try_reserve_exact(room).map_err(|_| vk_backend::Error::OutOfHostMemory)?;
+    unpacked.resize(room, 0);
+    let length = lz4_flex::block::decompress_into(packed, &mut unpacked).map_err(damaged)?;
+    unpacked.truncate(length);
+    Ok(unpacked)
 }
 
 /// The fatbins inside an object file, an archive or a program, whatever its format.

@@ -87,7 +87,11 @@ pub fn decompress_file(file: Vec<u8>) -> Result<Vec<u8>> {
 fn unpack_zstd(packed: &[u8], limit: usize) -> Result<Vec<u8>> {
     let (decoder, mut unpacked) =
         (ruzstd::decoding::StreamingDecoder::new(packed).map_err(damaged)?, Vec::new());
-    if decoder.take(limit as u64 + 1).read_to_end(&mut unpacked).map_err(damaged)? > limit {
+    let failure = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::OutOfMemory => vk_backend::Error::OutOfHostMemory.into(),
+        _ => damaged(error),
+    };
+    if decoder.take(limit as u64 + 1).read_to_end(&mut unpacked).map_err(failure)? > limit {
         return Err(damaged(format_args!("it unpacks to more than {limit} bytes")));
     }
     Ok(unpacked)

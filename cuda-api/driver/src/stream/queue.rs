@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
@@ -111,6 +112,12 @@ impl Queue {
         }
     }
 
+    /// A panic would leave the stream held for ever, and its waiters with it.
+    fn run_guarded(&self, work: Work, frontier: &mut Frontier) -> Result<()> {
+        catch_unwind(AssertUnwindSafe(|| self.run(work, frontier)))
+            .unwrap_or_else(|_| Err(Error::new(ErrorKind::Unknown, "a panic stopped a stream's work")))
+    }
+
     fn work_off_backlog(&self) {
         IS_WORKER.set(true);
         let mut state = self.state.lock();
@@ -125,7 +132,7 @@ impl Queue {
                 MutexGuard::unlocked(&mut state, || {
                     let wanted = self.core.check().is_ok() || matches!(work, Work::Host(_) | Work::Fulfil(_));
                     // The call that enqueued it has returned, so only the context can carry an error.
-                    if wanted && let Err(error) = self.run(work, &mut frontier) {
+                    if wanted && let Err(error) = self.run_guarded(work, &mut frontier) {
                         self.core.fail(self.core.check().err().unwrap_or(error));
                     }
                 });
