@@ -11,7 +11,7 @@ use vk_backend::{Adapter, Capabilities, DeviceKind, Identity, Instance, Objectio
 use self::adopted::Adopted;
 use crate::config::Config;
 use crate::gpu::Gpu;
-use crate::{Error, ErrorKind, Result, kernel, process, profile};
+use crate::{Error, ErrorKind, Result, kernel, memory, process, profile};
 
 /// A physical device. It is opened when its first context is made, and stays open.
 pub struct Device {
@@ -210,7 +210,7 @@ impl Device {
         }
         let mut open = self.open.lock();
         if let Some(lost) = open.take_if(|gpu| gpu.vulkan.is_lost()) {
-            lost.retired.collect();
+            memory::abandon(&lost);
         }
         if let Some(gpu) = &*open {
             return Ok(gpu.clone());

@@ -68,6 +68,7 @@ fn survives(failures: c_long, failure: Failure) {
             double.objects()
         };
         let before = objects_at_rest();
+        assert_eq!(before["vkCreateDevice"], 1, "something keeps a lost device");
         replace_device(cuda, &double);
         let mut unmet = BTreeSet::new();
         for function in double.functions() {

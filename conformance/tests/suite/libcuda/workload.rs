@@ -22,9 +22,9 @@ macro_rules! made_by {
     }};
 }
 
-/// Makes a call when the scope ends, and ignores its result.
+/// Makes a call when the scope ends, and repeats it while memory is short.
 macro_rules! finally {
-    ($($call:tt)*) => { let _guard = Finally(|| _ = cu!($($call)*)); };
+    ($($call:tt)*) => { let _guard = Finally(|| while cu!($($call)*) == CUDA_ERROR_OUT_OF_MEMORY {}); };
 }
 
 struct Finally<F: FnMut()>(F);
@@ -96,7 +96,6 @@ pub fn cycle(cuda: &Driver, kernel: Option<CUfunction>) -> Result {
     attempt!(cuda.cuEventRecord(end, stream));
 
     let pooled = made_by!(cuda.cuMemAllocAsync(64, stream));
-    // A failed context refuses this, and the memory then outlives it, as on NVIDIA's driver.
     finally!(cuda.cuMemFreeAsync(pooled, stream));
     attempt!(cuda.cuMemcpyDtoDAsync_v2(pooled, word, 4, stream));
     expect(cuda, pooled, 12, stream)?;
@@ -107,7 +106,7 @@ fn capture(cuda: &Driver, stream: CUstream, work: impl FnOnce() -> Result) -> Re
     attempt!(cuda.cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_RELAXED));
     let (worked, mut graph) = (work(), CUgraph::NULL);
     let ended = cu!(cuda.cuStreamEndCapture(stream, &mut graph)).into_result();
-    worked.and(ended).map(|()| graph)
+    worked.and(ended).map(|()| graph).inspect_err(|_| _ = cu!(cuda.cuGraphDestroy(graph)))
 }
 
 /// What [`cycle`] leaves out: pinned, registered and mapped memory, and a stream that a host function holds.

@@ -259,6 +259,19 @@ fn is_exposed(block: &Block, backing: &Backing) -> bool {
     block.is_on_host() || !matches!(backing, Backing::Shared(_) | Backing::Pooled(..) | Backing::Reserved(_))
 }
 
+/// Lets go of a lost device's pooled memory, which no context owns. A program can no longer free it, and it would
+/// keep the device, and all that the device holds, for ever.
+pub(crate) fn abandon(lost: &Arc<Gpu>) {
+    lost.retired.collect();
+    let is_orphan =
+        |allocation: &Arc<Allocation>| allocation.pool().is_some() && Arc::ptr_eq(&allocation.gpu, lost);
+    let orphans = ALLOCATIONS.write().remove_if(is_orphan);
+    for orphan in orphans {
+        orphan.pool().inspect(|pool| pool.note_freed(orphan.size()));
+    }
+    Pool::leave_all(lost);
+}
+
 fn already_registered() -> Error {
     Error::new(ErrorKind::AlreadyRegistered, "part of the range is registered already")
 }

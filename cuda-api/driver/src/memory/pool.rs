@@ -1,6 +1,6 @@
 //! Stream-ordered allocation: memory that a stream frees is that stream's to use again at once.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -20,6 +20,8 @@ const POLICY: HeapPolicy = HeapPolicy {
     // The release threshold decides instead.
     cache_bytes: u64::MAX,
 };
+
+static POOLS: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
 
 /// A handle to a pool of device memory. Its allocations belong to no context, and keep it alive.
 #[derive(Clone)]
@@ -59,7 +61,19 @@ impl Pool {
     /// A pool that reserves no more than `limit` bytes, rounded up to its smallest block.
     pub fn with_limit(device: &'static Device, limit: u64) -> Self {
         let limit = limit.checked_next_multiple_of(POLICY.smallest_block).unwrap_or(u64::MAX);
-        Self(Arc::new(Shared { device, limit, state: Mutex::default() }))
+        let shared = Arc::new(Shared { device, limit, state: Mutex::default() });
+        let mut all = POOLS.lock();
+        all.retain(|pool| pool.strong_count() > 0);
+        all.push(Arc::downgrade(&shared));
+        Self(shared)
+    }
+
+    /// Makes every pool give up what it has of a lost device.
+    pub(super) fn leave_all(lost: &Arc<Gpu>) {
+        let all: Vec<_> = POOLS.lock().iter().filter_map(Weak::upgrade).collect();
+        for pool in all {
+            pool.state.lock().heap.take_if(|(gpu, _)| Arc::ptr_eq(gpu, lost));
+        }
     }
 
     pub fn device(&self) -> &'static Device {
@@ -119,10 +133,12 @@ impl Pool {
     }
 
     fn heap(&self) -> Result<(Arc<Gpu>, Heap<Storage>)> {
+        // First, since replacing a lost device takes each pool's lock.
+        let gpu = self.0.device.open()?;
         let mut state = self.0.state.lock();
         match &state.heap {
-            Some(current) if !current.0.vulkan.is_lost() => Ok(current.clone()),
-            _ => Ok(state.heap.insert((self.0.device.open()?, Heap::new(POLICY))).clone()),
+            Some(current) if Arc::ptr_eq(&current.0, &gpu) => Ok(current.clone()),
+            _ => Ok(state.heap.insert((gpu, Heap::new(POLICY))).clone()),
         }
     }
 }

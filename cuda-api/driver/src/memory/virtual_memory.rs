@@ -200,8 +200,13 @@ pub fn map(pointer: u64, size: u64, memory: &PhysicalMemory) -> Result<()> {
 pub fn unmap(pointer: u64, size: u64) -> Result<()> {
     in_reservation(pointer, size, |reservation, mappings, pointers| {
         let doomed = whole(mappings, &pointers)?;
-        reservation.gpu.scheduler.wait_for_all()?;
-        reservation.block.buffer().bind(pointer - reservation.block.pointer(), size, None)?;
+        let (block, gpu) = (&reservation.block, &reservation.gpu);
+        let unbind = |()| block.buffer().bind(pointer - block.pointer(), size, None);
+        // A lost device has nothing bound, and its memory must still be freed.
+        match gpu.scheduler.wait_for_all().and_then(unbind) {
+            Ok(()) | Err(vk_backend::Error::DeviceLost) => {}
+            Err(error) => return Err(error.into()),
+        }
         for mapping in doomed {
             mappings.remove(mapping.pointers.start);
         }
