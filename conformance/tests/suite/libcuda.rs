@@ -47,13 +47,13 @@ macro_rules! cu {
     };
 }
 
-#[cfg(target_os = "linux")]
-mod interop;
 mod arguments;
 #[cfg(target_os = "linux")]
 mod double;
 #[cfg(target_os = "linux")]
 mod failures;
+#[cfg(target_os = "linux")]
+mod interop;
 #[cfg(target_os = "linux")]
 mod soak;
 mod textures;
