@@ -1,6 +1,6 @@
 //! What a driver makes of the benchmark's kernels, in counts that don't vary from run to run.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
@@ -16,6 +16,8 @@ pub struct Options {
     /// Make the present counts the baseline
     #[arg(long)]
     update: bool,
+    #[command(flatten)]
+    limit: crate::Limit,
 }
 
 /// Each column after the SPIR-V instructions, and the statistics that add up to it, in RADV's and ANV's words.
@@ -39,7 +41,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut table = format!("# {}, {release}\n{:16} {:>7}", identity.name, "kernel", "spirv");
     COLUMNS.iter().try_for_each(|(heading, _)| write!(table, "  {heading}"))?;
     for workload in WORKLOADS {
-        write!(table, "\n{}", row(&context, workload).with_context(|| workload.name)?)?;
+        table.extend(row(&context, options, workload).with_context(|| workload.name)?);
     }
     println!("{table}");
     let path = options.baseline.display();
@@ -52,18 +54,22 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn row(context: &Context, workload: &Workload) -> Result<String> {
+fn row(context: &Context, options: &Options, workload: &Workload) -> Result<Option<String>> {
     let shape = (workload.describe)(Size::Small).shape;
-    let kernel = Module::load(context, workload.ptx.as_bytes())?.kernel(workload.name)?;
-    let compilation = kernel.compile(shape.block, shape.shared_bytes)?;
+    let module = Module::load(context, workload.ptx.as_bytes())?;
+    if !options.limit.admits(&module, workload.kernel, shape.block)? {
+        return Ok(None);
+    }
+    let compilation = module.kernel(workload.kernel)?.compile(shape.block, shape.shared_bytes)?;
     ensure!(!compilation.driver_statistics.is_empty(), "the driver gives no statistics");
-    let mut row = format!("{:16} {:7}", workload.name, compilation.translation.statistics.spirv_instructions);
+    let mut row =
+        format!("\n{:16} {:7}", workload.name, compilation.translation.statistics.spirv_instructions);
     for (heading, names) in COLUMNS {
         let statistics = compilation.driver_statistics.iter().filter(|one| names.contains(&&*one.name));
         let sum = statistics.map(|one| one.value as u64).reduce(|sum, value| sum + value);
         write!(row, "  {:>1$}", sum.map_or("-".to_owned(), |sum| sum.to_string()), heading.len())?;
     }
-    Ok(row)
+    Ok(Some(row))
 }
 
 /// What is wrong with `table`. Another release of the driver compiles differently, so then only our own count matters.
@@ -74,10 +80,10 @@ fn growth(baseline: &str, table: &str) -> Vec<String> {
     }
     let headings =
         ["spirv"].into_iter().chain(COLUMNS.map(|(heading, _)| heading).into_iter().filter(|_| same_driver));
-    let known: HashMap<_, _> = rows(baseline).collect();
+    let mut known: BTreeMap<_, _> = rows(baseline).collect();
     let mut growth = Vec::new();
     for (kernel, counts) in rows(table) {
-        let Some(old_counts) = known.get(kernel) else {
+        let Some(old_counts) = known.remove(kernel) else {
             growth.push(format!("{kernel} has no baseline"));
             continue;
         };
@@ -87,6 +93,7 @@ fn growth(baseline: &str, table: &str) -> Vec<String> {
             }
         }
     }
+    growth.extend(known.keys().map(|kernel| format!("{kernel} is gone, or has grown too large")));
     growth
 }
 
@@ -109,6 +116,7 @@ mod tests {
             growth(baseline, "# chip, Mesa 26.1\nheadings\nsum 1051 200 900 24 - 1 0\nnew 1 1 1 1 1 1 1"),
             ["sum: spirv went from 1000 to 1051", "sum: spills went from 0 to 1", "new has no baseline"]
         );
+        assert_eq!(growth(baseline, "# chip, Mesa 26.1\nheadings"), ["sum is gone, or has grown too large"]);
         assert!(growth(baseline, "# chip, Mesa 26.2\nheadings\nsum 1000 999 900 24 - 1 0").is_empty());
     }
 }

@@ -16,9 +16,8 @@ pub struct Options {
     /// Take only every Nth kernel, starting with the Ith (from 0)
     #[arg(long, value_name = "I/N", value_parser = conformance::runner::parse_shard, default_value = "0/1")]
     shard: (usize, usize),
-    /// Leave out the kernels of more SPIR-V instructions than this
-    #[arg(long)]
-    largest: Option<usize>,
+    #[command(flatten)]
+    limit: crate::Limit,
     /// Print each kernel with its time and size
     #[arg(long, short)]
     verbose: bool,
@@ -57,13 +56,16 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The shape only specialises the code, so each kernel is taken once, at its largest.
+/// Other than by filling whole warps or not, the shape only specialises the code. So the largest stands for all.
 fn read_launches(folder: &Path) -> Result<Vec<DumpedLaunch>> {
     let (mode, mut launches) = (Config::get()?.float_mode, DumpedLaunch::read_all(folder)?);
     ensure!(!launches.is_empty(), "{} holds no launches", folder.display());
     launches.retain(|launch| launch.float_mode == mode);
     launches.sort_by_key(|launch| (launch.block.iter().product::<u32>(), launch.dynamic_shared_bytes));
-    let key = |launch: &DumpedLaunch| (launch.kernel.clone(), launch.module.clone(), launch.address_table);
+    let key = |launch: &DumpedLaunch| {
+        let whole_warps = launch.block[0].is_multiple_of(32);
+        (launch.kernel.clone(), launch.module.clone(), launch.address_table, whole_warps)
+    };
     let largest: BTreeMap<_, _> = launches.into_iter().map(|launch| (key(&launch), launch)).collect();
     Ok(largest.into_values().collect())
 }
@@ -87,13 +89,8 @@ fn compile_all(context: &Context, options: &Options, launches: &[&DumpedLaunch])
 
 fn compile(context: &Context, options: &Options, launch: &DumpedLaunch) -> Result<Outcome> {
     let module = Module::load(context, &fs::read(&launch.module).context("can't read the module")?)?;
-    if let Some(largest) = options.largest {
-        let mut choices = ptx_to_spirv::Options::default();
-        choices.float_mode = launch.float_mode;
-        let translation = module.source().translate(&launch.kernel, Device::get(0)?.target()?, &choices)?;
-        if translation.statistics.spirv_instructions > largest {
-            return Ok(Outcome::TooLarge);
-        }
+    if !options.limit.admits(&module, &launch.kernel, launch.block)? {
+        return Ok(Outcome::TooLarge);
     }
     let compilation = module.kernel(&launch.kernel)?.compile(launch.block, launch.dynamic_shared_bytes)?;
     if options.verbose {
