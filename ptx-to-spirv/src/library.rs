@@ -10,6 +10,7 @@ use crate::link::{CallShape, Symbol, Unit};
 /// Made by `library/build`.
 const SOURCES: &[&[u8]] = &[
     include_bytes!("../library/float.ptx"),
+    include_bytes!("../library/grid.ptx"),
     include_bytes!("../library/heap.ptx"),
     include_bytes!("../library/packed.ptx"),
     include_bytes!("../library/print.ptx"),
@@ -20,7 +21,9 @@ const SOURCES: &[&[u8]] = &[
 ];
 
 /// The routines that a program may call by name, without defining them.
-pub const SYSTEM_CALLS: &[&str] = &["vprintf", "malloc", "free", "__assertfail"];
+pub const SYSTEM_CALLS: &[&str] =
+    &["vprintf", "malloc", "free", "__assertfail", "cudaCGGetIntrinsicHandle", GRID_BARRIER];
+pub const GRID_BARRIER: &str = "cudaCGSynchronize";
 
 static LIBRARY: LazyLock<Result<Unit>> = LazyLock::new(|| Unit::link(SOURCES, true));
 

@@ -233,6 +233,7 @@ fn direct_callee<'a>(
         Some(Binding::Symbol(Symbol::Undefined))
             if library::SYSTEM_CALLS.contains(&name) && !i.in_library() =>
         {
+            i.cx.summary.synchronizes_grid |= name == library::GRID_BARRIER;
             library::find(name).map(Some)
         }
         Some(Binding::Symbol(Symbol::Undefined))

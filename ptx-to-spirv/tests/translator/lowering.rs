@@ -23,12 +23,21 @@ fn only_kernels_that_need_it_are_scheduled() {
     let counted = "add.u32 %r0, %r0, -1; setp.ne.u32 %p2, %r0, 0; @%p2 bra top;";
     let lock_free = "ld.global.u32 %r3, [%rd0]; top: mov.b32 %r2, %r3; mul.lo.u32 %r4, %r2, 3; \
                      atom.global.cas.b32 %r3, [%rd0], %r2, %r4; setp.ne.u32 %p1, %r3, %r2; @%p1 bra top;";
+    let claims = "top: atom.global.exch.b32 %r2, [%rd0], 1; setp.ne.u32 %p1, %r2, 0; @%p1 bra next; \
+                  st.global.u32 [%rd0+4], %r1; next: add.u32 %r1, %r1, 1;";
     for (body, scheduled) in [
         (format!("top: bar.sync 0; {DIVERGE} @%p1 {STORE} {counted}"), false),
         (format!("{DIVERGE} @%p1 exit; top: bar.sync 0; {STORE} {counted}"), false),
         (format!("{DIVERGE} @%p1 bra over; {SHUFFLE} over: bar.sync 0; {SHUFFLE}"), false),
         (format!("top: {SHUFFLE} {counted}"), false),
         (lock_free.to_owned(), false),
+        (format!("{claims} ld.global.u32 %r3, [%rd0+8]; setp.lt.u32 %p2, %r1, %r3; @%p2 bra top;"), false),
+        (
+            format!(
+                "{claims} ld.volatile.global.u32 %r3, [%rd0+8]; setp.lt.u32 %p2, %r1, %r3; @%p2 bra top;"
+            ),
+            true,
+        ),
         (
             "top: atom.global.add.u32 %r2, [%rd0], 1; setp.lt.u32 %p1, %r2, %r0; @%p1 bra top;".to_owned(),
             false,

@@ -219,3 +219,62 @@ fn variables_start_as_declared_and_outlive_their_module_while_kernels_run() {
     drop(gate);
     assert_eq!(rig.read::<u32>(out, 1), [6]);
 }
+
+#[test]
+fn the_device_runtimes_calls_sync_a_grid() {
+    let rig = Rig::new();
+    // In each of three rounds every thread counts itself, waits for all, and adds up what it then sees.
+    let module = rig.module(
+        ".extern .func (.param .b64 grid) cudaCGGetIntrinsicHandle(.param .b32 scope);
+        .extern .func (.param .b32 status) cudaCGSynchronize(.param .b64 grid, .param .b32 flags);
+        .entry rounds(.param .u64 words) {
+            .reg .b64 %words, %count, %end, %grid; .reg .b32 %seen; .reg .pred %more;
+            .param .b32 number, status; .param .b64 handle, given;
+            ld.param.u64 %words, [words]; mov.u64 %count, %words; add.u64 %end, %words, 12;
+            st.param.b32 [number], 1; call (handle), cudaCGGetIntrinsicHandle, (number);
+            ld.param.b64 %grid, [handle];
+        top:
+            red.global.add.u32 [%count], 1;
+            st.param.b64 [given], %grid; st.param.b32 [number], 0;
+            call (status), cudaCGSynchronize, (given, number);
+            ld.global.u32 %seen, [%count]; red.global.add.u32 [%end], %seen;
+            add.u64 %count, %count, 4; setp.lt.u64 %more, %count, %end; @%more bra top;
+        }",
+    );
+    let (kernel, words) = (module.kernel("rounds").unwrap(), rig.upload(&[0u32; 4]));
+    assert!(kernel.info().synchronizes_grid);
+    let blocks = kernel.max_cooperative_blocks();
+    let launch = Launch::new(&kernel, [blocks, 1, 1], [40, 1, 1], &words.to_le_bytes());
+    enqueue(&rig.stream, Operation::Launch(Launch { cooperative: true, ..launch })).unwrap();
+    let threads = 40 * blocks;
+    assert_eq!(rig.read::<u32>(words, 4), [threads, threads, threads, 3 * threads * threads]);
+}
+
+#[test]
+fn a_warp_reduces_through_volatile_shared_memory_without_syncing() {
+    let rig = Rig::new();
+    let step = |distance: u32| {
+        format!(
+            "ld.volatile.shared.u32 %other, [%mine+{}]; add.u32 %sum, %sum, %other;
+            st.volatile.shared.u32 [%mine], %sum;",
+            4 * distance
+        )
+    };
+    let module = rig.module(&format!(
+        ".entry reduce(.param .u64 out) {{
+            .shared .align 4 .u32 sums[64];
+            .reg .b32 %mine, %sum, %other; .reg .b64 %out; .reg .pred %idle;
+            mov.u32 %sum, %tid.x; mov.u32 %mine, sums; mad.lo.u32 %mine, %sum, 4, %mine;
+            st.shared.u32 [%mine], %sum; bar.sync 0;
+            setp.ge.u32 %idle, %sum, 32; @%idle exit;
+            {}
+            mov.u32 %other, %tid.x; setp.ne.u32 %idle, %other, 0; @%idle exit;
+            ld.param.u64 %out, [out]; st.global.u32 [%out], %sum;
+        }}",
+        [32, 16, 8, 4, 2, 1].map(step).concat()
+    ));
+    let out = rig.upload(&[0u32]);
+    let launch = Launch::new(&module.kernel("reduce").unwrap(), [1; 3], [64, 1, 1], &out.to_le_bytes());
+    enqueue(&rig.stream, Operation::Launch(launch)).unwrap();
+    assert_eq!(rig.read::<u32>(out, 1), [(0..64).sum::<u32>()]);
+}

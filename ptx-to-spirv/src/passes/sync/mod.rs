@@ -8,6 +8,7 @@
 
 mod exits;
 mod hazards;
+mod lockstep;
 mod native;
 mod schedule;
 mod segments;
@@ -63,6 +64,9 @@ fn is_thread(b: &Builder) -> Value {
 }
 
 pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -> Result<SyncPlan> {
+    if target.subgroup_size < 32 {
+        lockstep::make_lockstep_explicit(function);
+    }
     let uses_warps = function.contains(is_warp_op);
     let native_warps = uses_warps && target.full_subgroups && target.subgroup_size >= 32;
     let mut plan = SyncPlan {

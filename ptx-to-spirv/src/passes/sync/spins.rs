@@ -76,10 +76,15 @@ impl Loop<'_> {
             |&block: &Block| function.successors(block).any(|to| !self.loops.contains(self.header, to));
         let condition = |block: &Block| function.blocks[*block].terminator.operands().first().copied();
 
-        // A counter ends the loop whatever other threads do.
+        // A counter ends the loop whatever other threads do. Its bound may be loaded anew in each iteration.
         let is_count = |condition: Value| {
             let sources = self.slice([condition], |_| true);
-            let is_arithmetic = |value: &Value| advancing.contains(value) || function.op(*value).is_pure();
+            let is_bound = |value: &Value| {
+                let (op, is_compared) = (function.op(*value), function.args(condition).contains(value));
+                matches!(op, Op::Load(_)) && !may_race(op) && is_compared
+            };
+            let is_arithmetic =
+                |value: &Value| advancing.contains(value) || function.op(*value).is_pure() || is_bound(value);
             sources.iter().any(|value| advancing.contains(value)) && sources.iter().all(is_arithmetic)
         };
         let always_run = |block: &&Block| latches.iter().all(|&latch| cfg.dominates(**block, latch));
