@@ -90,7 +90,9 @@ def through_anv() -> bool:
 def bench() -> bool:
     """Fails only if a compilation does."""
     runs = {
-        "load, and translate the smallest": compile_kernels([], ["--target=gfx803", *only(["kernel_gpu_integrator_reset"])]),
+        "load, and translate the smallest": compile_kernels(
+            [], ["--target=gfx803", *only(["kernel_gpu_integrator_reset"])]
+        ),
         "translate all": compile_kernels([], ["--target=gfx803"]),
     }
     for profile, chip in RADV_CHIPS.items():

@@ -35,7 +35,7 @@ def compare(driver: Command, version: str, scene: str) -> bool:
     theirs, _ = render([], "cpu", version, scene)
     ours, log = render([*driver, VKCUDA, "run", "--"], "cuda", version, scene)
     # Blender can fall back to the CPU in silence.
-    launched = set(re.findall(r"the program needs `(\w+)`", log))
+    launched = set(re.findall(r"the program needs `(kernel_gpu\w+)`", log))
     missing = [name for name in PATH_KERNELS if f"kernel_gpu_integrator_{name}" not in launched]
     if missing:
         return report(False, f"Blender {version}, {scene}: never launched {', '.join(missing)}")

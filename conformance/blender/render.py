@@ -34,6 +34,9 @@ def main() -> None:
     parser.add_argument("picture", type=Path)
     parser.add_argument("--width", type=int, required=True)
     parser.add_argument("--samples", type=int, required=True)
+    parser.add_argument(
+        "--smooth", action="store_true", help="denoise and sample adaptively, as Blender does by default"
+    )
     options = parser.parse_args()
 
     bpy.ops.wm.read_factory_settings()
@@ -44,7 +47,7 @@ def main() -> None:
     render.image_settings.color_mode, render.image_settings.compression = "RGB", 100
     cycles.seed, cycles.samples = 1, options.samples
     # Both would hide differences: one smooths them away, and one decides by device when to stop.
-    cycles.use_denoising = cycles.use_adaptive_sampling = False
+    cycles.use_denoising = cycles.use_adaptive_sampling = options.smooth
     # Blender would note its times and paths in the file.
     for setting in dir(render):
         if setting.startswith("use_stamp"):

@@ -44,6 +44,8 @@ pub struct Declarations {
     known: FxHashMap<Key, Word>,
     /// The variables that the entry point must list.
     interface: Vec<Word>,
+    /// The function's own variables, which its first block must start with.
+    locals: Vec<dr::Instruction>,
 }
 
 fn instruction(opcode: spv::Op, operands: impl IntoIterator<Item = Operand>) -> dr::Instruction {
@@ -57,6 +59,7 @@ impl Declarations {
             next_id: 1,
             known: FxHashMap::default(),
             interface: Vec::new(),
+            locals: Vec::new(),
         };
         this.capability(Capability::Shader);
         this.capability(Capability::Int64);
@@ -233,6 +236,13 @@ impl Declarations {
         variable
     }
 
+    pub fn local_variable(&mut self, ty: Word) -> Word {
+        let (pointer, variable) = (self.pointer(StorageClass::Function, ty), self.id());
+        let class = vec![StorageClass::Function.into()];
+        self.locals.push(dr::Instruction::new(spv::Op::Variable, Some(pointer), Some(variable), class));
+        variable
+    }
+
     pub fn glsl_instructions(&mut self) -> Word {
         self.once(Key::GlslInstructions, |this| {
             let id = this.id();
@@ -243,7 +253,8 @@ impl Declarations {
         })
     }
 
-    pub fn finish(mut self, main: Word, blocks: Vec<dr::Block>) -> dr::Module {
+    pub fn finish(mut self, main: Word, mut blocks: Vec<dr::Block>) -> dr::Module {
+        blocks[0].instructions.splice(0..0, self.locals.drain(..));
         let (size, one, vector) =
             (self.spec(SpecConstant::WorkgroupSize), self.u32(1), self.vector(Type::I32, 3));
         let size = self.declare(spv::Op::SpecConstantComposite, Some(vector), ids(&[size, one, one]));

@@ -196,9 +196,9 @@ impl Writer<'_> {
         let variable = self.module.once(Key::LocalMemory, |module| {
             let length = module.u32(words);
             let array = module.declare(spv::Op::TypeArray, None, ids(&[word, length]));
-            module.variable(StorageClass::Private, array)
+            module.local_variable(array)
         });
-        let pointer = self.module.pointer(StorageClass::Private, word);
+        let pointer = self.module.pointer(StorageClass::Function, word);
         self.emit(spv::Op::AccessChain, pointer, ids(&[variable, index]))
     }
 }
