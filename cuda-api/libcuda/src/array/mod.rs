@@ -45,7 +45,8 @@ handle_to!(CUmipmappedArray => MipmappedArray, else CUDA_ERROR_INVALID_HANDLE);
 
 /// NVIDIA's driver reads only the low half of each side.
 fn narrowed(description: CUDA_ARRAY3D_DESCRIPTOR) -> CUDA_ARRAY3D_DESCRIPTOR {
-    let [Width, Height, Depth] = [description.Width, description.Height, description.Depth].map(|side| side as u32 as usize);
+    let [Width, Height, Depth] =
+        [description.Width, description.Height, description.Depth].map(|side| side as u32 as usize);
     CUDA_ARRAY3D_DESCRIPTOR { Width, Height, Depth, ..description }
 }
 
@@ -60,7 +61,13 @@ impl Array {
     }
 
     pub fn unnamed(inner: texture::Array, description: CUDA_ARRAY3D_DESCRIPTOR) -> Self {
-        Self { handle: CUarray::NULL, inner, description: narrowed(description), is_part: false, planes: Vec::new() }
+        Self {
+            handle: CUarray::NULL,
+            inner,
+            description: narrowed(description),
+            is_part: false,
+            planes: Vec::new(),
+        }
     }
 
     /// An array that no CUDA description came with.
@@ -92,9 +99,7 @@ impl Array {
             return unsupported("sparse arrays or deferred mapping");
         }
         let format = format::format(Format, NumChannels)?;
-        valid(
-            flags & !ORDINARY_FLAGS == 0 && limits::allows([Width, Height, Depth], flags, mipmapped),
-        )?;
+        valid(flags & !ORDINARY_FLAGS == 0 && limits::allows([Width, Height, Depth], flags, mipmapped))?;
         if format.is_compressed() {
             valid(Height > 0)?;
             require(flags & CUDA_ARRAY3D_SURFACE_LDST == 0, CUDA_ERROR_NOT_SUPPORTED)?;
