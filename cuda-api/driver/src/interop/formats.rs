@@ -3,7 +3,7 @@
 use ash::vk::Format as Vk;
 
 use crate::texture::Encoding::{self, *};
-use crate::texture::Format;
+use crate::texture::{Format, Packing};
 
 /// Each encoding and width, with one, two and four channels.
 const PLAIN: [(Encoding, u32, [Vk; 3]); 12] = [
@@ -23,7 +23,12 @@ const PLAIN: [(Encoding, u32, [Vk; 3]); 12] = [
 
 fn pairs() -> impl Iterator<Item = (Vk, Format)> {
     PLAIN.into_iter().flat_map(|(encoding, channel_bits, names)| {
-        names.into_iter().zip([1, 2, 4].map(|channels| Format { encoding, channel_bits, channels }))
+        names.into_iter().zip([1, 2, 4].map(|channels| Format {
+            encoding,
+            channel_bits,
+            channels,
+            packing: Packing::Plain,
+        }))
     })
 }
 

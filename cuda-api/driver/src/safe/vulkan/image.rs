@@ -96,6 +96,11 @@ impl Image {
             border,
             level_bias: sampler.mip_lod_bias,
             level_clamp: [sampler.min_lod, sampler.max_lod],
+            anisotropy: if sampler.anisotropy_enable == vk::TRUE {
+                (sampler.max_anisotropy as u32).clamp(1, 16)
+            } else {
+                1
+            },
         };
         self.handle(self.array.clone(), &sampler)
     }
