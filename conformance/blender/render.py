@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import bpy
+
 from scenes import SCENES
 
 

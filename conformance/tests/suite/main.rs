@@ -82,11 +82,16 @@ fn api_where_device_addresses_are_not_pointers() {
     }
 }
 
+/// The other kernels run as the cases `kernels.benchmarks` and `toolkit`.
 #[test]
-fn the_benchmark_runs_every_row() {
+fn the_benchmark_prints_both_tables() {
     let mut bench = Command::new(CONFORMANCE);
     let table = succeed(
-        bench.args(["bench", "--small", "--library"]).arg(libcuda()).arg("--reference").arg(libcuda()),
+        bench
+            .args(["bench", "--small", "triad", "orbits", "host", "--library"])
+            .arg(libcuda())
+            .arg("--reference")
+            .arg(libcuda()),
     );
     assert!(table.contains("geometric mean") && table.contains("pageable download"), "{table}");
 }

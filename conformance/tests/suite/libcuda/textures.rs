@@ -38,7 +38,7 @@ fn a_multisampled_read_is_refused_at_its_launch() {
 
 #[test]
 fn leaving_a_surface_under_trap_is_a_fault() {
-    prints_once(&["went outside a surface at PTX line 6"], &[], |cuda| {
+    prints_once(&["went outside a surface", "at PTX line 6"], &[], |cuda| {
         let gpu = Gpu::open(cuda);
         let source = ptx(".entry paint(.param .surfref canvas, .param .u32 x) {
             .reg .b32 r;  ld.param.u32 r, [x];

@@ -47,7 +47,9 @@ pub(super) struct Plan {
 
 impl Pace {
     pub fn new(device: &Device, threads_per_block: u32) -> Self {
-        let watched = device.identity().kind != DeviceKind::Cpu || device.config.profile.is_some();
+        // A profile stands for a GPU. But lavapipe gives a time only once its queue is idle, which an engine can prevent.
+        let pretends = device.config.profile.is_some() && !device.is_adopted();
+        let watched = device.identity().kind != DeviceKind::Cpu || pretends;
         let blocks_per_multiprocessor = (2048 / threads_per_block).clamp(1, 32);
         Self {
             wave: (device.multiprocessors() * blocks_per_multiprocessor).into(),

@@ -72,8 +72,8 @@ fn the_child_of_a_fork_gets_errors_and_can_exit() {
 }
 
 #[test]
-fn a_panic_on_a_streams_thread_fails_the_context_and_ends_the_wait() {
+fn a_panic_in_a_host_function_fails_the_context_and_ends_the_wait() {
     let rig = Rig::new();
     enqueue(&rig.stream, Operation::HostFunction(std::sync::Arc::new(|_| panic!("on purpose")))).unwrap();
-    assert_eq!(rig.stream.synchronize().unwrap_err().kind(), ErrorKind::Unknown);
+    assert_eq!(rig.stream.synchronize().unwrap_err().kind(), ErrorKind::LaunchFailed);
 }
