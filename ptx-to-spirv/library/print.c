@@ -43,13 +43,8 @@ INLINE void put_text(Writer* writer, const unsigned char* text, u32 limit) {
     }
 }
 
-// Call it after each composition. Returns whether another is due.
-INLINE bool advance(Writer* writer, enum Message message) {
-    if (writer->room != 0) {
-        __nvvm_membar_gl();
-        store(in_ring(writer->start), writer->room << 2 | message);
-        return false;
-    }
+// Gives a measured message its room in the ring, if there is any.
+INLINE bool claim(Writer* writer) {
     // A claim can be taken back, unlike a place, so the ring has no holes.
     u32 length = writer->length, taken = load(fifo() + TAKEN);
     __nvvm_membar_gl();
@@ -60,6 +55,18 @@ INLINE bool advance(Writer* writer, enum Message message) {
     }
     *writer = (Writer){fetch_add(fifo() + PLACED, length), length, 1};
     return true;
+}
+
+INLINE void publish(Writer* writer, enum Message message) {
+    __nvvm_membar_gl();
+    store(in_ring(writer->start), writer->room << 2 | message);
+}
+
+// Call it after each composition. Returns whether another is due.
+INLINE bool advance(Writer* writer, enum Message message) {
+    if (writer->room == 0) return claim(writer);
+    publish(writer, message);
+    return false;
 }
 
 // Whether a character from 'A' to 'z' is in a set.
@@ -107,6 +114,21 @@ int vprintf(const unsigned char* format, const u32* arguments) {
         put_text(&writer, format, ~0u);
         count = put_arguments(&writer, format, arguments);
     } while (advance(&writer, PRINT));
+    return count;
+}
+
+// For a format that the translator has read. It takes `count` numbers, and those in the mask `wide` have 64 bits.
+int print_numbers(const unsigned char* format, u32 length, const u32* arguments, u32 count, u32 wide) {
+    Writer writer = {.length = 3 + length / 4 + 3 * count};
+    if (!claim(&writer)) return count;
+    put_text(&writer, format, length);
+    for (u32 index = 0, next = 0; index < count; index++) {
+        u32 is_wide = wide >> index & 1;
+        next += is_wide & next;
+        put_number(&writer, arguments[next], is_wide ? arguments[next + 1] : 0);
+        next += 1 + is_wide;
+    }
+    publish(&writer, PRINT);
     return count;
 }
 

@@ -17,7 +17,10 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
         Statistics { ptx_instructions: unit.instructions(&reachable), ..Statistics::default() };
 
     // What is the same for every target.
-    let mut program = Program::load(unit, kernel, |function| passes::settle_mode(function, target, options))?;
+    let mut program = Program::load(unit, kernel, |function| {
+        passes::settle_mode(function, target, options);
+        passes::read_literal_formats(function, &unit.data)
+    })?;
     if options.checked {
         // The library's loops end by themselves, and must not leave a message half written.
         let own = program.functions.iter_mut().filter(|(name, _)| matches!(name, Callee::Module(_)));

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ash::vk;
@@ -17,6 +17,9 @@ use crate::{Device, Error, Pipeline, Recorder, Result};
 /// as much as tens of launches, so gathering pays while the device has something else to do.
 const GATHERING_STEP: Duration = Duration::from_micros(30);
 const MOST_GATHERING_STEPS: u32 = 8;
+/// Where a batch costs the host more than that, the device is idle again by the next launch. So while the program
+/// waits for nothing, a batch gathers for this many times what the last one cost.
+const GATHERING_PER_OVERHEAD: u32 = 4;
 /// A batch that is guessed to run this long is closed, far short of any watchdog.
 const BATCH_COST_LIMIT: Duration = Duration::from_millis(50);
 /// A program that is this far ahead of the device waits for it.
@@ -34,6 +37,8 @@ pub(crate) struct Lane {
     submitted: AtomicU64,
     /// The number of the last batch that the host has seen finished.
     completed: AtomicU64,
+    /// Something has asked for the lane's work since the last submission.
+    is_awaited: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -50,6 +55,8 @@ struct State {
     /// The last batch ended without its barrier, so the next starts with one, unless the last is done by then.
     owes_barrier: bool,
     last_submission: Instant,
+    /// What it took to begin and submit the last batch.
+    overhead: Duration,
 }
 
 struct Open {
@@ -58,6 +65,7 @@ struct Open {
     waits: SmallVec<[(vk::Semaphore, u64); 2]>,
     /// It holds more than timestamps.
     has_work: bool,
+    time_to_begin: Duration,
 }
 
 impl Lane {
@@ -80,8 +88,9 @@ impl Lane {
             fenced: 0,
             owes_barrier: false,
             last_submission: Instant::now(),
+            overhead: Duration::ZERO,
         };
-        let (submitted, completed) = Default::default();
+        let (submitted, completed, is_awaited) = Default::default();
         Ok(Self {
             device: device.clone(),
             id,
@@ -89,6 +98,7 @@ impl Lane {
             semaphore,
             submitted,
             completed,
+            is_awaited,
             state: Mutex::new(state),
         })
     }
@@ -110,8 +120,9 @@ impl Lane {
         let open = match &mut state.open {
             Some(open) => open,
             None => {
-                let batch = self.begin(state)?;
-                state.open.insert(Open { batch, waits: SmallVec::new(), has_work: false })
+                let (start, batch) = (Instant::now(), self.begin(state)?);
+                let time_to_begin = start.elapsed();
+                state.open.insert(Open { batch, waits: SmallVec::new(), has_work: false, time_to_begin })
             }
         };
         open.waits.extend_from_slice(waits);
@@ -139,8 +150,9 @@ impl Lane {
 
     fn has_gathered(&self, state: &State) -> bool {
         let unfinished = self.submitted.load(Ordering::Relaxed) - self.completed.load(Ordering::Relaxed);
-        let steps = unfinished.min(MOST_GATHERING_STEPS.into()) as u32;
-        steps == 0 || state.last_submission.elapsed() >= GATHERING_STEP * steps
+        let overhead = if self.is_awaited.load(Ordering::Relaxed) { Duration::ZERO } else { state.overhead };
+        let time = (GATHERING_STEP * unfinished as u32).max(overhead * GATHERING_PER_OVERHEAD);
+        state.last_submission.elapsed() >= time.min(GATHERING_STEP * MOST_GATHERING_STEPS)
     }
 
     fn begin(&self, state: &mut State) -> Result<Batch> {
@@ -202,7 +214,8 @@ impl Lane {
 
     fn submit(&self, state: &mut State) -> Result<()> {
         self.device.check()?;
-        let Some(Open { mut batch, waits, .. }) = state.open.take() else { return Ok(()) };
+        let Some(Open { mut batch, waits, time_to_begin, .. }) = state.open.take() else { return Ok(()) };
+        let start = Instant::now();
         // Only a barrier shows writes to the host. For later work the semaphore is enough, once it has been seen.
         state.owes_barrier = !batch.reaches_host;
         if batch.reaches_host {
@@ -241,19 +254,21 @@ impl Lane {
         submitted.and_then(|taken| taken.ok_or(Error::DeviceLost)).map_err(|error| device.give_up(error))?;
         state.in_flight.push_back(batch);
         state.last_submission = Instant::now();
+        state.overhead = time_to_begin + (state.last_submission - start);
+        self.is_awaited.store(false, Ordering::Relaxed);
         self.submitted.store(number[0], Ordering::Release);
         Ok(())
     }
 
     /// Makes sure that the queue has this batch.
     pub fn flush(&self, batch: u64) -> Result<()> {
-        if self.submitted.load(Ordering::Acquire) >= batch {
-            return Ok(());
+        if self.submitted.load(Ordering::Acquire) < batch {
+            let mut state = self.state.lock();
+            if self.submitted.load(Ordering::Relaxed) < batch {
+                self.submit(&mut state)?;
+            }
         }
-        let mut state = self.state.lock();
-        if self.submitted.load(Ordering::Relaxed) < batch {
-            self.submit(&mut state)?;
-        }
+        self.is_awaited.store(true, Ordering::Relaxed);
         Ok(())
     }
 

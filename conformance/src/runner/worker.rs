@@ -117,7 +117,10 @@ impl Worker {
         _ = writeln!(self.child.stdin.as_mut().expect("piped at the start"), "{}\t{}", case.name, case.input);
         let mut outcome = self.collect(timeout, true);
         if case.observes_stdout {
-            outcome.observations.push(Observation::new("stdout", &format!("{:?}", outcome.stdout), None));
+            // C's `stdout` is in text mode.
+            let text =
+                if cfg!(windows) { outcome.stdout.replace("\r\n", "\n") } else { outcome.stdout.clone() };
+            outcome.observations.push(Observation::new("stdout", &format!("{text:?}"), None));
         }
         if case.observes_stderr {
             let mut lines: Vec<_> = outcome.stderr.lines().collect();

@@ -152,12 +152,15 @@ static int call(int index, Word *arguments) {
     int failure = planned_failure(index, a[0]);
     if (index == vkDestroyDevice_ && among_lost(*(Word *)a[0])) *among_lost(*(Word *)a[0]) = 0;
     Function *real = functions[index].real;
+    bool must_block = plan.function == vkWaitSemaphores_ && !plan.has_begun && plan.passes == 0;
     pthread_mutex_unlock(&lock);
 
     // A lost device runs nothing once its queues have been waited for, so the real one must not either.
     if (failure && !(failure == DEVICE_LOST && index == vkQueueWaitIdle_)) return failure;
     if (index == vkCreateDevice_) hide_fault_extension((DeviceInfo *)a[1]);
     int result = real(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+    // Or quick work would be seen to end by polling, and the planned wait would never come.
+    if (index == vkGetSemaphoreCounterValue_ && must_block) *(uint64_t *)a[2] = 0;
     if (index == vkGetPhysicalDeviceFeatures2_) set_fault_feature((Features *)a[1], true);
     if (index == vkEnumerateDeviceExtensionProperties_) offer_fault_extension((uint32_t *)a[2], (void *)a[3]);
 

@@ -179,7 +179,7 @@ impl Gpu {
         }
     }
 
-    /// From now on, kernels that use textures are translated with the code for packed formats.
+    /// From now on, kernels that read textures or write surfaces are translated with the code for packed formats.
     pub fn expect_packed_textures(&self) {
         self.packed_textures.store(true, Ordering::Relaxed);
     }

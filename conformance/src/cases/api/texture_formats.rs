@@ -264,7 +264,8 @@ fn frames(t: &mut Trial) {
         planes.iter().for_each(|&plane| _ = fill(t, plane));
         for array in planes.into_iter().chain([whole]) {
             let surface = call!(t, cuSurfObjectCreate(_, &of_array(array))).map(drop);
-            let texture = call!(t, cuTexObjectCreate(_, &of_array(array), &Default::default(), null()));
+            let clamped = sampler(CU_TR_ADDRESS_MODE_CLAMP, CU_TR_FILTER_MODE_POINT, 0);
+            let texture = call!(t, cuTexObjectCreate(_, &of_array(array), &clamped, null()));
             let described = fields(must!(t, cuArray3DGetDescriptor_v2(_, array)));
             t.observe(name, (described, reach(t, array), surface, texture.map(drop)));
             if let Ok(texture) = texture {

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int};
 
 use cuda_types::*;
 
-use super::{builds, kernel_cases};
+use super::{builds, kernel_cases, run_kernel};
 use crate::{Case, Shape, Succeed, Trial, cases, ptx};
 
 const ONE_THREAD: Shape = Shape::linear(1, 1);
@@ -21,7 +21,7 @@ pub fn cases() -> Vec<Case> {
             ("divergent_threads", &[Shape::linear(3, 70)]),
         ],
     );
-    let others = cases![waits_flush, fifo_is_reused => alone(), fifo_size_is_fixed_by_use => alone()];
+    let others = cases![formats_in_variables, waits_flush, fifo_is_reused => alone(), fifo_size_is_fixed_by_use => alone()];
     let failures = [
         Case::new("failed_assertion", |t| failed_assertion(t, ptx!("printing"))),
         Case::new("failed_assertion.debug", |t| failed_assertion(t, ptx!("printing.debug"))),
@@ -29,6 +29,14 @@ pub fn cases() -> Vec<Case> {
     ];
     let failures = failures.map(|case| case.alone().env("VKCUDA_LOG", "off").observe_stderr());
     formats.into_iter().chain(others).chain(failures).map(Case::observe_stdout).collect()
+}
+
+/// Without a `$` in its name, a format may have changed by the time that it is printed.
+fn formats_in_variables(t: &mut Trial) {
+    let ptx = ptx!("printing").replace("$str", "format");
+    for kernel in ["integers", "floats", "many_arguments"] {
+        run_kernel(t, &ptx, kernel, &[ONE_THREAD]);
+    }
 }
 
 /// Prints through C's buffer, as the driver does.

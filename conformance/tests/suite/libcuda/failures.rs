@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::c_long;
 use std::process::Command;
 use std::ptr::null_mut;
+use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use conformance::{Gpu, Succeed};
@@ -65,6 +66,11 @@ fn survives(failures: c_long, failure: Failure) {
             everything(cuda).unwrap();
             replace_device(cuda, &double);
             in_new_context(cuda, || Ok(())).unwrap();
+            // The lost device's last owner may be a thread of the driver's.
+            let deadline = Instant::now() + Duration::from_secs(30);
+            while double.objects()["vkCreateDevice"] > 1 && Instant::now() < deadline {
+                thread::sleep(Duration::from_millis(10));
+            }
             double.objects()
         };
         let before = objects_at_rest();

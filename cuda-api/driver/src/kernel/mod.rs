@@ -143,12 +143,13 @@ impl Kernel {
 
     fn shape(&self, block: [u32; 3], dynamic_shared_bytes: u32) -> Shape {
         let core = &self.0.program.core;
+        let uses = self.info().image_uses;
         Shape {
             block,
             dynamic_shared_bytes,
             addressing: core.gpu.addressing(),
             stack_bytes: core.stack_bytes(),
-            packed_textures: self.info().image_uses.textures && core.gpu.has_packed_textures(),
+            packed_textures: (uses.textures || uses.surface_stores) && core.gpu.has_packed_textures(),
         }
     }
 

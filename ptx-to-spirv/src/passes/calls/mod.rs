@@ -78,15 +78,16 @@ fn callees(function: &Function) -> Vec<Callee> {
 }
 
 impl Program {
-    pub fn load(unit: &Unit, kernel: FunctionId, prepare: impl Fn(&mut Function)) -> Result<Self> {
+    pub fn load(
+        unit: &Unit,
+        kernel: FunctionId,
+        prepare: impl Fn(&mut Function) -> Result<()>,
+    ) -> Result<Self> {
         let mut functions =
             BTreeMap::from([(Callee::Module(kernel), Function::clone(&*unit.lowered(kernel)?))]);
-        functions.values_mut().for_each(&prepare);
+        functions.values_mut().try_for_each(&prepare)?;
         let mut program = Self { kernel: Callee::Module(kernel), functions, frames_end: 0 };
-        program.load_callees(unit, |function| {
-            prepare(function);
-            Ok(())
-        })?;
+        program.load_callees(unit, prepare)?;
         Ok(program)
     }
 
