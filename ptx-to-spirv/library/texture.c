@@ -69,10 +69,14 @@ SHARED_ROUTINE u32x4 read_texel(Texture t, u32x4 words, u64 address, u32 place_i
   return (u32x4)numbers;
 }
 
-// To the nearest half float, with ties away from zero.
+// To the nearest half float, with ties away from zero. A conversion would need a rounding mode for the whole kernel,
+// under which some drivers make every approximate quotient exact.
 INLINE u32 round_to_half(u32 bits) {
+  enum { LEAST_NORMAL_EXPONENT = 113, LEAST = 103 << 23, TOO_LARGE = 143 << 23 };
   if ((bits & INFINITE) == INFINITE) return bits & 0xffffe000;
-  return as_bits((_Float16)as_float(bits | 1));
+  u32 size = bits & 0x7fffffff, step = 0x2000 << clamp(LEAST_NORMAL_EXPONENT - (int)(size >> 23), 0, 10);
+  u32 rounded = size >= LEAST ? (size + step / 2) & -step : size >= LEAST - (1 << 23) ? LEAST : 0;
+  return (bits ^ size) | (rounded < TOO_LARGE ? rounded : INFINITE);
 }
 
 // From a blend of what `read_texel` gives, to what the kernel gets.

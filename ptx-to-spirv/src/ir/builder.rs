@@ -155,6 +155,12 @@ impl<'f> Builder<'f> {
         self.floating(Op::System(system), system.ty())
     }
 
+    /// A zero that no driver sees through: a square never leaves 2 when divided by 3.
+    pub fn opaque_zero(&self) -> Value {
+        let root = self.and(self.system(System::WorkgroupId(0)), 0xff);
+        self.ushr(self.urem(self.mul(root, root), 3), 1)
+    }
+
     pub fn new_var(&self, ty: Type) -> Var {
         self.function_mut().vars.push(ty)
     }

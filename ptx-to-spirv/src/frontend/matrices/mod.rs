@@ -133,9 +133,10 @@ impl Builder<'_> {
         self.field(self.resize(self.ushr(word, self.mul(index, bits)), Type::I32, false), 0, bits, false)
     }
 
-    /// Runs `body` for each number below `count`, in a loop.
+    /// Runs `body` for each number below `count`, in a loop that a driver can't unroll. Unrolled, the products
+    /// of one fragment would share its shuffles, and keep more results than there are registers.
     fn count_to(&self, count: u32, body: impl FnOnce(Value)) {
-        let counter = self.var(self.u32(0));
+        let (counter, count) = (self.var(self.u32(0)), self.add(self.opaque_zero(), count));
         self.do_while(|| {
             let index = self.get(counter);
             body(index);

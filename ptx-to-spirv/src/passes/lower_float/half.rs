@@ -4,7 +4,7 @@ use super::{Attempt, Lowering};
 use crate::FloatMode;
 use crate::ir::FloatOp::*;
 use crate::ir::{
-    FloatComparison, FloatControl, FloatFormat, FloatOp, Half, Op, Rounding, System, Type, Value, Values,
+    FloatComparison, FloatControl, FloatFormat, FloatOp, Half, Op, Rounding, Type, Value, Values,
 };
 
 impl Lowering<'_, '_> {
@@ -33,17 +33,11 @@ impl Lowering<'_, '_> {
             return if self.device.mode == FloatMode::Fast {
                 half
             } else {
-                self.b.xor(half, self.opaque_zero())
+                // NVIDIA's driver drops a conversion to `f16` and back, even with `NoContraction`.
+                self.b.xor(half, self.b.opaque_zero())
             };
         }
         self.b.narrow_bits(FloatFormat::F16, self.b.bits(x), rounding, None)
-    }
-
-    /// NVIDIA's driver drops a conversion to `f16` and back, even with `NoContraction`. It can't see
-    /// through this: a square never leaves 2 when divided by 3.
-    fn opaque_zero(self) -> Value {
-        let (b, root) = (self.b, self.b.and(self.b.system(System::WorkgroupId(0)), 0xff));
-        b.ushr(b.urem(b.mul(root, root), 3), 1)
     }
 
     pub(super) fn half_arithmetic(self, op: FloatOp, half: Half, args: &[Value]) -> Value {
