@@ -16,8 +16,6 @@ pub struct Options {
     /// Make the present counts the baseline
     #[arg(long)]
     update: bool,
-    #[command(flatten)]
-    limit: crate::Limit,
 }
 
 /// Each column after the SPIR-V instructions, and the statistics that add up to it, in RADV's and ANV's words.
@@ -41,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut table = format!("# {}, {release}\n{:16} {:>7}", identity.name, "kernel", "spirv");
     COLUMNS.iter().try_for_each(|(heading, _)| write!(table, "  {heading}"))?;
     for workload in WORKLOADS {
-        table.extend(row(&context, options, workload).with_context(|| workload.name)?);
+        table += &row(&context, workload).with_context(|| workload.name)?;
     }
     println!("{table}");
     let path = options.baseline.display();
@@ -54,12 +52,9 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn row(context: &Context, options: &Options, workload: &Workload) -> Result<Option<String>> {
+fn row(context: &Context, workload: &Workload) -> Result<String> {
     let shape = (workload.describe)(Size::Small).shape;
     let module = Module::load(context, workload.ptx.as_bytes())?;
-    if !options.limit.admits(&module, workload.kernel, shape.block)? {
-        return Ok(None);
-    }
     let compilation = module.kernel(workload.kernel)?.compile(shape.block, shape.shared_bytes)?;
     ensure!(!compilation.driver_statistics.is_empty(), "the driver gives no statistics");
     let mut row =
@@ -69,7 +64,7 @@ fn row(context: &Context, options: &Options, workload: &Workload) -> Result<Opti
         let sum = statistics.map(|one| one.value as u64).reduce(|sum, value| sum + value);
         write!(row, "  {:>1$}", sum.map_or("-".to_owned(), |sum| sum.to_string()), heading.len())?;
     }
-    Ok(Some(row))
+    Ok(row)
 }
 
 /// What is wrong with `table`. Another release of the driver compiles differently, so then only our own count matters.
@@ -93,7 +88,7 @@ fn growth(baseline: &str, table: &str) -> Vec<String> {
             }
         }
     }
-    growth.extend(known.keys().map(|kernel| format!("{kernel} is gone, or has grown too large")));
+    growth.extend(known.keys().map(|kernel| format!("{kernel} is gone")));
     growth
 }
 
@@ -116,7 +111,7 @@ mod tests {
             growth(baseline, "# chip, Mesa 26.1\nheadings\nsum 1051 200 900 24 - 1 0\nnew 1 1 1 1 1 1 1"),
             ["sum: spirv went from 1000 to 1051", "sum: spills went from 0 to 1", "new has no baseline"]
         );
-        assert_eq!(growth(baseline, "# chip, Mesa 26.1\nheadings"), ["sum is gone, or has grown too large"]);
+        assert_eq!(growth(baseline, "# chip, Mesa 26.1\nheadings"), ["sum is gone"]);
         assert!(growth(baseline, "# chip, Mesa 26.2\nheadings\nsum 1000 999 900 24 - 1 0").is_empty());
     }
 }

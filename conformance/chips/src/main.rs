@@ -8,7 +8,7 @@ mod replay;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use vkcuda::internal::{Config, Context, Device, Module, init_logging, validation_errors};
+use vkcuda::internal::{Context, Device, init_logging, validation_errors};
 
 /// Puts the tests' kernels through the compiler of a GPU that isn't here
 #[derive(Parser)]
@@ -19,27 +19,6 @@ enum Command {
     Replay(replay::Options),
     /// Count the benchmark kernels' instructions, registers and spills, and compare with a baseline
     Counts(counts::Options),
-}
-
-#[derive(clap::Args)]
-struct Limit {
-    /// On Intel's chips, leave out the kernels of more SPIR-V instructions than this: some take minutes
-    #[arg(long, default_value_t = 3000)]
-    largest_for_intel: usize,
-}
-
-impl Limit {
-    fn admits(&self, module: &Module, kernel: &str, block: [u32; 3]) -> Result<bool> {
-        const INTEL: u32 = 0x8086;
-        if Device::get(0)?.identity().vendor_id != INTEL {
-            return Ok(true);
-        }
-        let mut options = ptx_to_spirv::Options::default();
-        options.float_mode = Config::get()?.float_mode;
-        options.whole_warps = block[0].is_multiple_of(32);
-        let translation = module.source().translate(kernel, Device::get(0)?.target()?, &options)?;
-        Ok(translation.statistics.spirv_instructions <= self.largest_for_intel)
-    }
 }
 
 fn main() -> Result<()> {

@@ -13,11 +13,9 @@ use vkcuda::internal::{Config, Context, Device, DumpedLaunch, MemoryKind, Module
 pub struct Options {
     /// What VKCUDA_DUMP_DIR named. Only the launches in the present VKCUDA_FP are taken
     folder: PathBuf,
-    /// Take only every Nth kernel, starting with the Ith (from 0)
-    #[arg(long, value_name = "I/N", value_parser = conformance::runner::parse_shard, default_value = "0/1")]
-    shard: (usize, usize),
-    #[command(flatten)]
-    limit: crate::Limit,
+    /// On Intel's chips, leave out the random kernels of more SPIR-V instructions than this: some take minutes
+    #[arg(long)]
+    largest_random_for_intel: Option<usize>,
     /// Print each kernel with its time and size
     #[arg(long, short)]
     verbose: bool,
@@ -31,8 +29,7 @@ enum Outcome {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let (first, step) = options.shard;
-    let launches: Vec<_> = read_launches(&options.folder)?.into_iter().skip(first).step_by(step).collect();
+    let launches = read_launches(&options.folder)?;
     if launches.is_empty() {
         return Ok(());
     }
@@ -89,7 +86,7 @@ fn compile_all(context: &Context, options: &Options, launches: &[&DumpedLaunch])
 
 fn compile(context: &Context, options: &Options, launch: &DumpedLaunch) -> Result<Outcome> {
     let module = Module::load(context, &fs::read(&launch.module).context("can't read the module")?)?;
-    if !options.limit.admits(&module, &launch.kernel, launch.block)? {
+    if is_too_large(options, &module, launch)? {
         return Ok(Outcome::TooLarge);
     }
     let compilation = module.kernel(&launch.kernel)?.compile(launch.block, launch.dynamic_shared_bytes)?;
@@ -98,6 +95,19 @@ fn compile(context: &Context, options: &Options, launch: &DumpedLaunch) -> Resul
         println!("{:7.2} s {size:7}  {}", compilation.compiling.as_secs_f64(), name(launch));
     }
     Ok(Outcome::Compiled)
+}
+
+fn is_too_large(options: &Options, module: &Module, launch: &DumpedLaunch) -> Result<bool> {
+    const INTEL: u32 = 0x8086;
+    const RANDOM_KERNELS: [&str; 2] = ["program", "flow"];
+    let device = Device::get(0)?;
+    let applies = device.identity().vendor_id == INTEL && RANDOM_KERNELS.contains(&launch.kernel.as_str());
+    let Some(largest) = options.largest_random_for_intel.filter(|_| applies) else { return Ok(false) };
+    let mut settings = ptx_to_spirv::Options::default();
+    settings.float_mode = launch.float_mode;
+    settings.whole_warps = launch.block[0].is_multiple_of(32);
+    let translation = module.source().translate(&launch.kernel, device.target()?, &settings)?;
+    Ok(translation.statistics.spirv_instructions > largest)
 }
 
 fn name(launch: &DumpedLaunch) -> String {

@@ -14,6 +14,6 @@ pub use case::{Case, Group, select};
 pub use observation::Tolerance;
 pub use pool::{Outcome, PoolOptions, run_cases};
 pub use self_test::{Verdict, self_test};
-pub use session::{CheckOptions, RecordOptions, check, parse_shard, record};
+pub use session::{CheckOptions, RecordOptions, check, record};
 pub use trial::Trial;
 pub use worker::{Worker, serve};

@@ -59,7 +59,7 @@ pub struct RecordOptions {
     out: Option<PathBuf>,
 }
 
-pub fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once('/').and_then(|(first, step)| first.parse().ok().zip(step.parse().ok()));
     numbers.filter(|(first, step)| first < step).ok_or("expected I/N, with I under N")
 }
