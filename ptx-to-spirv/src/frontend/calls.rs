@@ -193,8 +193,10 @@ pub fn call(b: &Builder, i: &mut Instruction) -> Result<()> {
             if target == "__assertfail" && matches!(callee, Callee::Library(_)) {
                 b.leave(Terminator::Exit);
             }
-            if results.is_empty() {
-                Values::new()
+            let is_foreign = matches!(callee, Callee::Module(id) if i.cx.unit.functions[id].source != i.cx.definition.source);
+            if results.is_empty() || (is_foreign && values.is_empty()) {
+                // Another module's function may be declared with a result that it lacks. NVIDIA's linker allows it.
+                shape.results.iter().map(|&ty| b.constant(ty, 0)).collect()
             } else {
                 regroup(b, &values, &shape.results).ok_or_else(misfit)?
             }

@@ -51,6 +51,16 @@ fn initialisers_fill_rows_and_hold_addresses() {
 }
 
 #[test]
+fn only_another_modules_function_may_lack_its_declared_result() {
+    let call = ".visible .entry k() { .param .b64 unused; call (unused), f; }";
+    let caller = format!("{HEADER}.extern .func (.param .b64 result) f(); {call}");
+    let callee = format!("{HEADER}.visible .func f() {{ ret; }}");
+    let linked = Module::link(&[caller.as_bytes(), callee.as_bytes()]).unwrap();
+    assert!(linked.translate("k", &wave(32), &Default::default()).is_ok());
+    assert_eq!(Module::parse((callee + call).as_bytes()).err().unwrap().kind(), ErrorKind::Invalid);
+}
+
+#[test]
 fn linking_resolves_externs_and_prefers_strong_definitions() {
     let caller = format!("{HEADER}.extern .func f(); .visible .entry k() {{ call f; }}");
     let defining = |linkage: &str, bytes: u32| {

@@ -25,6 +25,7 @@ pub fn cases() -> Vec<Case> {
         array_copies,
         surfaces_and_textures,
         handles_in_memory,
+        // These two have no recorded answers yet.
         bad_arrays => on_request(),
         array_extremes => on_request(),
         null_handles,
