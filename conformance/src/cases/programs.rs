@@ -6,11 +6,14 @@ use crate::programs::{INPUT_WORDS, KERNEL, OUTPUT_WORDS_PER_THREAD, Program, TOT
 use crate::{Case, Random, Trial};
 
 const SAMPLE: u64 = 60;
+/// Left to itself, Mesa 26 drops a conversion to a float and back (775, 1244), and lavapipe the sign of 0 / x (743, 825).
+const MENDED: [u64; 4] = [743, 775, 825, 1244];
 
 pub fn cases() -> Vec<Case> {
     let count =
         env::var("CONFORMANCE_PROGRAMS").map_or(SAMPLE, |count| count.parse().expect("a number of programs"));
-    (0..count).map(|seed| Case::new(format!("{seed:05}"), move |t| run(t, seed))).collect()
+    let seeds = (0..count).chain(MENDED.into_iter().filter(|&seed| seed >= count));
+    seeds.map(|seed| Case::new(format!("{seed:05}"), move |t| run(t, seed))).collect()
 }
 
 fn run(t: &mut Trial, seed: u64) {

@@ -61,8 +61,9 @@ impl Writer<'_> {
     fn operate(&mut self, op: FloatOp, control: FloatControl, ty: Word, args: &[Word]) -> Word {
         use FloatOp::*;
         let id = self.apply(opcode(op), ty, args);
-        // Without this a driver may also drop a pair of conversions.
-        let may_merge = matches!(op, Add | Sub | Mul | Fma | Div | Sqrt | Convert | FromHalf | ToHalf);
+        // Without this a driver may also drop a pair of conversions: Mesa 26 takes `(int)(float)x` for `x`.
+        let converts = matches!(op, Convert | FromHalf | ToHalf | ToSigned | ToUnsigned);
+        let may_merge = converts || matches!(op, Add | Sub | Mul | Fma | Div | Sqrt);
         if may_merge && control.precision != Precision::Relaxed {
             self.module.decorate(id, Decoration::NoContraction, None);
         }

@@ -72,11 +72,14 @@ fn section_headers(header: Fields) -> Result<(u64, u64)> {
 
 pub fn length(header: &[u8]) -> Result<usize> {
     let (start, count) = section_headers(Fields(header))?;
+    if start < HEADER_BYTES as u64 {
+        return Err(damaged("its section headers overlap its own header"));
+    }
     bounded(start + count * SECTION_HEADER_BYTES)
 }
 
 pub fn unpack(image: &[u8]) -> Result<Vec<&[u8]>> {
-    let image = Fields(image);
+    let image = Fields(Fields(image).bytes(0, length(image)? as u64)?);
     let (start, count) = section_headers(image)?;
     let (mut sources, mut total) = (Vec::new(), 0);
     for index in 0..count {
@@ -116,6 +119,17 @@ mod tests {
         assert!(VERSION > 1 || image == VERSION_1, "a new layout needs a new version");
         assert_eq!(length(&image[..HEADER_BYTES]).unwrap(), image.len());
         assert_eq!(unpack(&[&image[..], b"rubbish"].concat()).unwrap(), SOURCES);
+    }
+
+    #[test]
+    fn nothing_lies_outside_the_stated_length() {
+        let image = [&pack(&SOURCES)[..], &[0; 256]].concat();
+        let (mut early_headers, mut late_source) = (image.clone(), image);
+        early_headers[40..48].fill(0);
+        assert!(length(&early_headers).is_err());
+        let end = length(&late_source).unwrap();
+        late_source[end - 40..end - 32].copy_from_slice(&(end as u64).to_le_bytes());
+        assert!(unpack(&late_source).is_err());
     }
 
     #[test]

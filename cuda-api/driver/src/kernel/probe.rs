@@ -69,7 +69,7 @@ fn is_single(result: f64, exact: f32) -> bool {
 }
 
 /// The bounds on approximations are PTX's, with a little room where NVIDIA's own hardware needs it.
-const PROBES: [Probe; 16] = [
+const PROBES: [Probe; 19] = [
     Probe {
         capability: |target| &mut target.nearest_by_default,
         double: false,
@@ -122,6 +122,28 @@ const PROBES: [Probe; 16] = [
         body: "div.rn.f64 %x, %x, %y;",
         operands: |index| hard_operands(index, f64::EPSILON, 1022.0),
         accepts: |[x, y], result| result == x / y || x / y <= f64::MIN_POSITIVE,
+    },
+    // Only the driver knows the block's size, so it folds these three by itself.
+    Probe {
+        capability: |target| &mut target.exact_division_f32,
+        double: false,
+        body: "shr.u32 %index, %ntid.x, 11; cvt.rn.f32.u32 %x, %index; div.rn.f32 %x, %x, %y;",
+        operands: |_| [1.0, -3.0],
+        accepts: |_, result| result == 0.0 && result.is_sign_negative(),
+    },
+    Probe {
+        capability: |target| &mut target.exact_division_f64,
+        double: true,
+        body: "shr.u32 %index, %ntid.x, 11; cvt.rn.f64.u32 %x, %index; div.rn.f64 %x, %x, %y;",
+        operands: |_| [1.0, -3.0],
+        accepts: |_, result| result == 0.0 && result.is_sign_negative(),
+    },
+    Probe {
+        capability: |target| &mut target.saturating_conversion,
+        double: false,
+        body: "cvt.rn.f32.u32 %x, %ntid.x; mul.f32 %x, %x, 1e20; cvt.rzi.s32.f32 %index, %x; cvt.rn.f32.s32 %x, %index;",
+        operands: |_| [0.0, 0.0],
+        accepts: |_, result| is_whole(result, i32::MAX.into()),
     },
     Probe {
         capability: |target| &mut target.exact_sqrt_f32,
