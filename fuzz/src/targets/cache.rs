@@ -25,8 +25,12 @@ pub fn run(input: &[u8]) {
     }
 
     let entry = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
-    fs::write(entry, input).unwrap();
-    assert!(cache.get(key).is_none(), "a file without its checksum was served");
+    fs::write(&entry, input).unwrap();
+    // libFuzzer watches comparisons, and so can learn a checksum.
+    if let Some(served) = cache.get(key) {
+        cache.put(key, &served);
+        assert!(fs::read(entry).unwrap() == input, "a file without its checksum was served");
+    }
 }
 
 pub fn seeds(repository: &Path) -> Vec<Vec<u8>> {

@@ -180,7 +180,7 @@ fn a_long_chain_of_exits_to_one_label_is_not_deep() {
 }
 
 #[test]
-#[ignore = "a benchmark: see docs/testing.md"]
+#[ignore = "a benchmark: see docs/robustness.md"]
 fn table() {
     let wanted = std::env::var("SHAPE").unwrap_or_default();
     for (shapes, size) in [(LONG, 50_000), (DEEP, 99)] {
