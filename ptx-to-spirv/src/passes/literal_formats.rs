@@ -4,10 +4,14 @@
 use std::ffi::c_long;
 
 use crate::error::Result;
-use crate::ir::{Builder, Function, IntOp, Op, Space, System, Type, Value, rewrite};
+use crate::ir::{Builder, Callee, Function, IntOp, Op, Space, System, Type, Value, rewrite};
 use crate::{DataSegment, LaunchInput, library};
 
 pub fn read_literal_formats(function: &mut Function, data: &DataSegment) -> Result<()> {
+    // Finding a routine links the whole library, which most kernels never need.
+    if !function.contains(|op| matches!(op, Op::Call(Callee::Library(_)))) {
+        return Ok(());
+    }
     let [general, special] = [library::find("vprintf")?.0, library::find("print_numbers")?.0];
     if !function.contains(|op| op == Op::Call(general)) {
         return Ok(());
@@ -24,13 +28,16 @@ pub fn read_literal_formats(function: &mut Function, data: &DataSegment) -> Resu
     Ok(())
 }
 
-fn data_offset(b: &Builder, pointer: Value) -> Option<u64> {
-    let inst = b.inst(pointer);
-    match (inst.op, &inst.args[..]) {
-        (Op::System(System::Input(LaunchInput::ModuleData)), _) => Some(0),
-        (Op::ToGeneric(Space::Global), &[address]) => data_offset(b, address),
-        (Op::Int(IntOp::Add), &[base, offset]) => data_offset(b, base)?.checked_add(b.as_constant(offset)?),
-        _ => None,
+fn data_offset(b: &Builder, mut pointer: Value) -> Option<u64> {
+    let mut offset = 0u64;
+    loop {
+        let inst = b.inst(pointer);
+        (pointer, offset) = match (inst.op, &inst.args[..]) {
+            (Op::System(System::Input(LaunchInput::ModuleData)), _) => return Some(offset),
+            (Op::ToGeneric(Space::Global), &[address]) => (address, offset),
+            (Op::Int(IntOp::Add), &[base, step]) => (base, offset.checked_add(b.as_constant(step)?)?),
+            _ => return None,
+        };
     }
 }
 
