@@ -18,6 +18,18 @@ pub fn load(library: &Path) -> Result<&'static Driver> {
     Ok(Box::leak(Box::new(driver.with_context(|| format!("can't load {}", library.display()))?)))
 }
 
+/// Pops what an earlier case left current on this thread.
+pub fn empty_context_stack(cuda: &Driver) {
+    let mut context = CUcontext::NULL;
+    // SAFETY: the one pointer is to a local.
+    unsafe {
+        while cuda.cuCtxGetCurrent(&mut context) == CUDA_SUCCESS
+            && !context.is_null()
+            && cuda.cuCtxPopCurrent_v2(&mut context) == CUDA_SUCCESS
+        {}
+    }
+}
+
 /// For calls that are not themselves under test.
 pub trait Succeed {
     /// Panics unless this is `CUDA_SUCCESS`.

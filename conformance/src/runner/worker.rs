@@ -29,8 +29,13 @@ const VALIDATION_ERROR: &str = "error: Vulkan validation";
 pub fn serve(library: &Path, groups: &[Group]) -> Result<()> {
     let cuda = gpu::load(library)?;
     let mut cases: Vec<Case> = Vec::new();
-    for line in io::stdin().lines() {
+    for (earlier_cases, line) in io::stdin().lines().enumerate() {
         let line = line?;
+        if earlier_cases > 0 {
+            gpu::empty_context_stack(cuda);
+            // Those calls are no case's.
+            cuda.take_outcomes();
+        }
         let (name, input) = line.split_once('\t').unwrap_or((&line, ""));
         if !cases.iter().any(|case| case.name == name) {
             let group = groups.iter().find(|group| name.starts_with(&format!("{}/", group.name())));

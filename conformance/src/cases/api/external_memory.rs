@@ -25,9 +25,8 @@ pub fn cases() -> Vec<Case> {
         array_copies,
         surfaces_and_textures,
         handles_in_memory,
-        // These two have no recorded answers yet.
-        bad_arrays => on_request(),
-        array_extremes => on_request(),
+        bad_arrays,
+        array_extremes,
         null_handles,
         // NVIDIA's Vulkan driver exports nothing more after this.
         foreign_files => alone(),
