@@ -85,6 +85,9 @@ pub fn translate(unit: &Unit, kernel: FunctionId, target: &Target, options: &Opt
     passes::clean_up(function);
     checkpoint("lower_memory", function)?;
 
+    passes::lower_products(function, target);
+    checkpoint("lower_products", function)?;
+
     passes::structure(function)?;
     passes::dodge_driver_bugs(function);
     checkpoint("structure", function)?;

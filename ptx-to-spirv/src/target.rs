@@ -42,6 +42,8 @@ pub struct Target {
     pub accurate_log2: bool,
     /// `Sin` and `Cos` are as accurate as `sin.approx` and `cos.approx`.
     pub accurate_sin_cos: bool,
+    /// Sums of the high words of `OpUMulExtended` and `OpSMulExtended` are right. Run a probe.
+    pub exact_high_products: bool,
     /// `shaderDenormPreserveFloat16`.
     pub denorm_preserve_f16: bool,
     /// `shaderDenormPreserveFloat32`.
@@ -108,6 +110,7 @@ impl Default for Target {
             accurate_exp2: false,
             accurate_log2: false,
             accurate_sin_cos: false,
+            exact_high_products: false,
             denorm_preserve_f16: false,
             denorm_preserve_f32: false,
             denorm_preserve_f64: false,

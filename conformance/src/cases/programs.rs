@@ -7,7 +7,8 @@ use crate::{Case, Random, Trial};
 
 const SAMPLE: u64 = 60;
 /// Left to itself, Mesa 26 drops a conversion to a float and back (775, 1244), and lavapipe the sign of 0 / x (743, 825).
-const MENDED: [u64; 4] = [743, 775, 825, 1244];
+/// NVIDIA's Vulkan driver loses a flag (6001), and terms of a sum (8062).
+const MENDED: [u64; 6] = [743, 775, 825, 1244, 6001, 8062];
 
 pub fn cases() -> Vec<Case> {
     let count =
@@ -23,5 +24,12 @@ fn run(t: &mut Trial, seed: u64) {
     let input = gpu.upload(&Random::new(1).words(INPUT_WORDS));
     let (output, totals) = (gpu.zeroed::<u32>(shape.threads() * OUTPUT_WORDS_PER_THREAD), gpu.zeroed(TOTALS));
     gpu.unoptimised_module(&program.ptx).kernel(KERNEL).launch(shape, &[&input, &output, &totals]);
-    t.digest("output", &[output.read(), totals.read()].concat());
+    let words = [output.read(), totals.read()].concat();
+    t.digest("output", &words);
+    // Whoever reduces a program wants to see where it goes wrong.
+    if !t.input().is_empty() {
+        for (thread, words) in words.chunks(OUTPUT_WORDS_PER_THREAD).enumerate() {
+            t.observe(format_args!("thread {thread}"), format_args!("{words:x?}"));
+        }
+    }
 }

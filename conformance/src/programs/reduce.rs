@@ -9,9 +9,10 @@ use anyhow::{Result, bail, ensure};
 use super::Program;
 use crate::Case;
 use crate::gpu::SYSTEM_LIBRARY;
-use crate::runner::{Outcome, Worker};
+use crate::runner::{Outcome, Worker, differences};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
+const DIFFERENCES_SHOWN: usize = 12;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,6 +23,12 @@ pub struct Options {
     /// The libcuda that is taken to be right
     #[arg(long, default_value = SYSTEM_LIBRARY)]
     reference: PathBuf,
+}
+
+struct Failure {
+    /// What must stay the same while the program shrinks.
+    kind: String,
+    differences: Vec<String>,
 }
 
 /// A driver in a process of its own, which is started again after a crash.
@@ -44,26 +51,29 @@ impl Subject {
 
 pub fn run(Options { seed, library, reference }: Options) -> Result<bool> {
     let [mut subject, mut reference] = [library, reference].map(|library| Subject { library, worker: None });
-    let mut failure = |omitted: &BTreeSet<usize>| -> Result<Option<String>> {
+    let mut failure = |omitted: &BTreeSet<usize>| -> Result<Option<Failure>> {
         let outcome = subject.run(seed, omitted)?;
         if let Some(fault) = outcome.faults.into_iter().next() {
-            return Ok(Some(fault));
+            return Ok(Some(Failure { kind: fault, differences: Vec::new() }));
         }
         let expected = reference.run(seed, omitted)?;
         ensure!(expected.faults.is_empty(), "on the reference, {}", expected.faults.join("; "));
-        Ok((outcome.observations != expected.observations).then(|| "the results differ".to_owned()))
+        let differences = differences(&expected.observations, &outcome.observations);
+        Ok((!differences.is_empty()).then(|| Failure { kind: "the results differ".to_owned(), differences }))
     };
     let (program, mut omitted) = (Program::generate(seed), BTreeSet::new());
-    let Some(original) = failure(&omitted)? else { bail!("program {seed} doesn't fail") };
+    let Some(mut last) = failure(&omitted)? else { bail!("program {seed} doesn't fail") };
     // Runs of statements go first, which saves most of the trials.
     for length in [8, 3, 1, 1] {
         for run in Vec::from_iter(program.statements(&omitted)).chunks(length).rev() {
             let fewer = omitted.iter().chain(run).copied().collect();
-            if failure(&fewer)?.as_ref() == Some(&original) {
-                omitted = fewer;
+            if let Some(same) = failure(&fewer)?.filter(|next| next.kind == last.kind) {
+                (omitted, last) = (fewer, same);
             }
         }
     }
-    print!("// Program {seed}: {original}\n{}", program.without(&omitted).ptx);
+    println!("// Program {seed}: {}", last.kind);
+    last.differences.iter().take(DIFFERENCES_SHOWN).for_each(|line| println!("// {line}"));
+    print!("{}", program.without(&omitted).ptx);
     Ok(true)
 }

@@ -11,7 +11,7 @@ mod trial;
 mod worker;
 
 pub use case::{Case, Group, select};
-pub use observation::Tolerance;
+pub use observation::{Tolerance, differences};
 pub use pool::{Outcome, PoolOptions, run_cases};
 pub use self_test::{Verdict, self_test};
 pub use session::{CheckOptions, RecordOptions, check, record};

@@ -179,7 +179,7 @@ pub(crate) fn target(
     target.maximal_reconvergence = has(Features::MAXIMAL_RECONVERGENCE);
     target.float16 = has(Features::FLOAT16);
     target.float64 = has(Features::FLOAT64);
-    target.exact_rounding_to_whole = true;
+    [target.exact_rounding_to_whole, target.exact_high_products] = [true; 2];
     target.fused_fma_f16 = target.float16;
     target.fused_fma_f32 = has(Features::FUSED_FMA_F32);
     target.fused_fma_f64 = has(Features::FUSED_FMA_F64 | Features::FLOAT64);

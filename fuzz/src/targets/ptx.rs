@@ -18,6 +18,7 @@ pub fn run(input: &[u8]) {
     let Some(module) = unless_refused(Module::parse(input)) else { return };
     let mut target = PROFILES[usize::from(profile) % PROFILES.len()].target();
     target.runs_untaken_loads = choices & 0x20 != 0;
+    target.exact_high_products = choices & 0x40 != 0;
     let mut options = Options::default();
     options.float_mode = [FloatMode::Default, FloatMode::Strict, FloatMode::Fast][usize::from(choices % 3)];
     options.addressing =

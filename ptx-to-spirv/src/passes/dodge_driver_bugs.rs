@@ -1,4 +1,4 @@
-//! Rewrites valid code that some Vulkan driver gets wrong. Both shapes are rare, so every target is spared them.
+//! Rewrites valid code that some Vulkan driver gets wrong. The shapes are rare, so every target is spared them.
 
 use rustc_hash::FxHashMap;
 
@@ -8,6 +8,7 @@ use crate::ir::*;
 /// Runs on structured code, after the last folding.
 pub fn dodge_driver_bugs(function: &mut Function) {
     disguise_byte_swaps(function);
+    settle_conditions(function);
     widen_carried_flags(function);
 }
 
@@ -73,6 +74,25 @@ fn disguise_byte_swaps(function: &mut Function) {
         }
         let swapped = b.field(b.mul(b.and(source, 0xffff), 0x1_0001), 8, 16, false);
         Some(b.or(b.and(b.binary(op, x, y), !0xffffu64), swapped))
+    });
+}
+
+/// After some loops, NVIDIA's driver 580 gets `if (!p) q = p || q` wrong. In a branch's arms, its condition is a constant.
+fn settle_conditions(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    let known = |&block: &Block| {
+        let &[from] = cfg.predecessors(block) else { return None };
+        let Terminator::Branch(condition, [if_true, _]) = &function.blocks[from].terminator else {
+            return None;
+        };
+        Some((block, (*condition, if_true.to == block)))
+    };
+    let known: FxHashMap<Block, (Value, bool)> = cfg.order().iter().filter_map(known).collect();
+    rewrite(function, |b, _, inst| {
+        let &(condition, holds) = known.get(&b.block())?;
+        let settle = |&arg: &Value| if arg == condition { b.bool(holds) } else { arg };
+        (matches!(inst.op, Op::Int(_)) && inst.args.contains(&condition))
+            .then(|| b.op(inst.op, inst.ty, &inst.args.iter().map(settle).collect::<Values>()))
     });
 }
 

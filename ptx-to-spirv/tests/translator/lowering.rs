@@ -97,10 +97,10 @@ fn frames_with_constant_offsets_become_registers() {
 
 #[test]
 fn a_large_callee_keeps_one_copy() {
-    let body = "mul.hi.u32 x, x, x; xor.b32 x, x, 12345;".repeat(500);
+    let body = "brev.b32 x, x; add.u32 x, x, 12345;".repeat(500);
     let callee = format!(".func (.reg .b32 x) heavy(.reg .b32 y) {{ mov.b32 x, y; {body} }}\n.entry");
     let calls = format!("call (%r1), heavy, (%r1); {STORE}").repeat(40);
-    assert_eq!(count(&kernel(&calls).replace(".entry", &callee), Op::UMulExtended), 500);
+    assert_eq!(count(&kernel(&calls).replace(".entry", &callee), Op::BitReverse), 500);
 }
 
 #[test]
@@ -142,6 +142,29 @@ fn guarded_loads_are_disguised_only_for_drivers_that_would_run_them() {
     let mut careless = wave(8);
     careless.runs_untaken_loads = true;
     assert_eq!([wave(8), careless].map(|target| count_for(&target, &source, Op::BitReverse)), [0, 1]);
+}
+
+#[test]
+fn products_of_words_come_in_halves_only_from_drivers_that_add_those_rightly() {
+    let mut sound = wave(32);
+    sound.exact_high_products = true;
+    for (product, halves) in [
+        ("mul.hi.s32 %r2, %r0, %r1; cvt.u64.u32 %rd1, %r2;", 1),
+        ("mul.wide.s32 %rd1, %r0, %r1;", 1),
+        ("mul.wide.s32 %rd1, %r0, -12;", 1),
+        ("mul.wide.s32 %rd1, %r0, 16;", 0),
+        ("and.b32 %r2, %r0, 255; mul.wide.s32 %rd1, %r2, 12;", 0),
+    ] {
+        let source = kernel(&format!("{product} st.global.u64 [%rd0], %rd1;"));
+        let counts = [&wave(32), &sound].map(|target| count_for(target, &source, Op::SMulExtended));
+        assert_eq!(counts, [0, halves], "{product}");
+    }
+}
+
+#[test]
+fn a_branchs_condition_is_a_constant_in_its_arms() {
+    let body = format!("{DIVERGE} setp.lt.u32 %p2, %r1, %r0; @!%p1 or.pred %p2, %p1, %p2; @%p2 {STORE}");
+    assert_eq!(count(&kernel(&body), Op::LogicalOr), 0);
 }
 
 fn translate_whole_warps(source: &str, target: &Target) -> Translation {

@@ -69,7 +69,7 @@ fn is_single(result: f64, exact: f32) -> bool {
 }
 
 /// The bounds on approximations are PTX's, with a little room where NVIDIA's own hardware needs it.
-const PROBES: [Probe; 19] = [
+const PROBES: [Probe; 20] = [
     Probe {
         capability: |target| &mut target.nearest_by_default,
         double: false,
@@ -207,6 +207,19 @@ const PROBES: [Probe; 19] = [
         body: "sin.approx.f32 %x, %x;",
         operands: |index| [(2.0 * fraction(index) - 1.0) * TAU, 0.0],
         accepts: |[x, _], result| (result - x.sin()).abs() <= 2f64.powi(-20),
+    },
+    Probe {
+        capability: |target| &mut target.exact_high_products,
+        double: false,
+        body: ".reg .b32 %a, %b, %sum; mov.b32 %a, %x; mov.b32 %b, %y; mov.b32 %sum, %y;
+            mad.hi.u32 %sum, %a, %b, %sum; mad.hi.u32 %sum, %a, %b, %sum; mad.hi.u32 %sum, %a, %b, %sum;
+            mad.hi.u32 %sum, %a, %b, %sum; mad.hi.u32 %sum, %a, %b, %sum; mad.hi.u32 %sum, %a, %b, %sum;
+            shr.u32 %sum, %sum, 8; cvt.rn.f32.u32 %x, %sum;",
+        operands: |index| [1.0 + fraction(index), 1.0 + fraction(3 * index)],
+        accepts: |operands, result| {
+            let [x, y] = operands.map(|operand| u64::from((operand as f32).to_bits()));
+            result == ((y + 6 * ((x * y) >> 32)) >> 8) as f64
+        },
     },
 ];
 
