@@ -13,19 +13,9 @@ use vkcuda::internal::{Config, Context, Device, DumpedLaunch, MemoryKind, Module
 pub struct Options {
     /// What VKCUDA_DUMP_DIR named. Only the launches in the present VKCUDA_FP are taken
     folder: PathBuf,
-    /// On Intel's chips, leave out the random kernels of more SPIR-V instructions than this: some take minutes
-    #[arg(long)]
-    largest_random_for_intel: Option<usize>,
     /// Print each kernel with its time and size
     #[arg(long, short)]
     verbose: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Outcome {
-    Compiled,
-    TooLarge,
-    Failed,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -35,16 +25,15 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let (start, context) = (Instant::now(), crate::context()?);
     let (with_table, without): (Vec<_>, Vec<_>) = launches.iter().partition(|launch| launch.address_table);
-    let mut outcomes = compile_all(&context, options, &without);
+    let mut compiled = compile_all(&context, options, &without);
 
     // The shims can't map this at its pointer, so from now on kernels look pointers up.
     context.allocate(1, MemoryKind::Pinned, 0)?;
-    outcomes.extend(compile_all(&context, options, &with_table));
+    compiled += compile_all(&context, options, &with_table);
 
-    let [compiled, too_large, failed] = [Outcome::Compiled, Outcome::TooLarge, Outcome::Failed]
-        .map(|kind| outcomes.iter().filter(|&&outcome| outcome == kind).count());
+    let failed = launches.len() - compiled;
     println!(
-        "{}, {:?} floats: {compiled} compiled, {too_large} left out, {failed} failed, in {:.1} s",
+        "{}, {:?} floats: {compiled} compiled, {failed} failed, in {:.1} s",
         Device::get(0)?.identity().name,
         Config::get()?.float_mode,
         start.elapsed().as_secs_f64()
@@ -67,47 +56,31 @@ fn read_launches(folder: &Path) -> Result<Vec<DumpedLaunch>> {
     Ok(largest.into_values().collect())
 }
 
-fn compile_all(context: &Context, options: &Options, launches: &[&DumpedLaunch]) -> Vec<Outcome> {
+/// Returns how many compiled.
+fn compile_all(context: &Context, options: &Options, launches: &[&DumpedLaunch]) -> usize {
     let next = AtomicUsize::new(0);
-    let attempt = |launch: &&DumpedLaunch| {
-        compile(context, options, launch).unwrap_or_else(|error| {
-            println!("FAILED {}: {error:#}", name(launch));
-            Outcome::Failed
-        })
+    let compiles = |launch: &&&DumpedLaunch| {
+        compile(context, options, launch)
+            .inspect_err(|error| println!("FAILED {}: {error:#}", name(launch)))
+            .is_ok()
     };
     let work =
-        || Vec::from_iter(iter::from_fn(|| launches.get(next.fetch_add(1, Ordering::Relaxed))).map(attempt));
+        || iter::from_fn(|| launches.get(next.fetch_add(1, Ordering::Relaxed))).filter(compiles).count();
     thread::scope(|scope| {
         let jobs = thread::available_parallelism().map_or(1, usize::from);
         let workers: Vec<_> = (0..jobs).map(|_| scope.spawn(work)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap_or(vec![Outcome::Failed])).collect()
+        workers.into_iter().map(|worker| worker.join().unwrap_or(0)).sum()
     })
 }
 
-fn compile(context: &Context, options: &Options, launch: &DumpedLaunch) -> Result<Outcome> {
+fn compile(context: &Context, options: &Options, launch: &DumpedLaunch) -> Result<()> {
     let module = Module::load(context, &fs::read(&launch.module).context("can't read the module")?)?;
-    if is_too_large(options, &module, launch)? {
-        return Ok(Outcome::TooLarge);
-    }
     let compilation = module.kernel(&launch.kernel)?.compile(launch.block, launch.dynamic_shared_bytes)?;
     if options.verbose {
         let size = compilation.translation.statistics.spirv_instructions;
         println!("{:7.2} s {size:7}  {}", compilation.compiling.as_secs_f64(), name(launch));
     }
-    Ok(Outcome::Compiled)
-}
-
-fn is_too_large(options: &Options, module: &Module, launch: &DumpedLaunch) -> Result<bool> {
-    const INTEL: u32 = 0x8086;
-    const RANDOM_KERNELS: [&str; 2] = ["program", "flow"];
-    let device = Device::get(0)?;
-    let applies = device.identity().vendor_id == INTEL && RANDOM_KERNELS.contains(&launch.kernel.as_str());
-    let Some(largest) = options.largest_random_for_intel.filter(|_| applies) else { return Ok(false) };
-    let mut settings = ptx_to_spirv::Options::default();
-    settings.float_mode = launch.float_mode;
-    settings.whole_warps = launch.block[0].is_multiple_of(32);
-    let translation = module.source().translate(&launch.kernel, device.target()?, &settings)?;
-    Ok(translation.statistics.spirv_instructions > largest)
+    Ok(())
 }
 
 fn name(launch: &DumpedLaunch) -> String {

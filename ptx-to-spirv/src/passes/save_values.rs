@@ -74,8 +74,15 @@ pub fn save_values(function: &mut Function, resumes: &[Block]) -> u32 {
     places.end * 4
 }
 
-/// Gives [`System::SaveArea`] a slot.
-pub fn place_save_area(function: &mut Function, size: u32, placement: Placement) {
+/// Gives [`System::SaveArea`] a slot past all others, which becomes registers unless it stays `in_memory`.
+pub fn place_save_area(function: &mut Function, size: u32, in_memory: bool) {
+    let end = |slot: &SlotData| match slot.placement {
+        Placement::Fixed(start) | Placement::Pinned(start) => start.saturating_add(slot.size),
+        Placement::Open => 0,
+    };
+    let start = function.slots.values().map(end).max().unwrap_or(0);
+    let start = start.checked_next_multiple_of(8).unwrap_or(u32::MAX);
+    let placement = if in_memory { Placement::Pinned(start) } else { Placement::Fixed(start) };
     let slot = function.slots.push(SlotData { size, align: 8, placement });
     substitute(function, |b, op| {
         (op == Op::System(System::SaveArea)).then(|| b.floating(Op::Frame(slot), Type::I32))

@@ -191,6 +191,18 @@ fn a_branch_on_the_warps_number_parts_no_lanes() {
 }
 
 #[test]
+fn many_values_across_many_pauses_wait_in_memory() {
+    let local_bytes = |values: usize, pauses: usize| {
+        let each = |text: &str| (0..values).map(|n| text.replace('#', &n.to_string())).collect::<String>();
+        let (loads, stores) =
+            (each("ld.volatile.global.u32 %v#, [%rd0];"), each("st.global.u32 [%rd0], %v#;"));
+        let body = format!(".reg .b32 %v<{values}>; {loads} {} {stores}", "bar.sync 1, 64;".repeat(pauses));
+        translate(&kernel(&body), &wave(32)).statistics.local_bytes
+    };
+    assert_eq!([local_bytes(30, 2), local_bytes(4, 20), local_bytes(30, 20)], [0, 0, 120]);
+}
+
+#[test]
 fn only_the_segment_that_waits_is_scheduled() {
     let spin = "top: ld.volatile.global.u32 %r2, [%rd0]; setp.ne.u32 %p1, %r2, %r1; @%p1 bra top;";
     let overhead = |barriers| {

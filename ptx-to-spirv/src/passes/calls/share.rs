@@ -12,7 +12,7 @@ use super::{CallSite, Program, cut_calls, lay_out, open_slots, return_to, splice
 use crate::analysis::reverse_postorder;
 use crate::error::Position;
 use crate::ir::*;
-use crate::passes::save_values::save_values;
+use crate::passes::save_values::{place_save_area, save_values};
 
 /// Up to this many bytes of saved values stay in registers. More go to local memory, where they
 /// don't crowd the callees.
@@ -72,11 +72,7 @@ pub fn share_calls(mut program: Program) -> Function {
         Builder::new(&mut merged, exit).dispatch(site, &edges);
     }
     merged.entry = entries[&program.kernel];
-
-    let start = program.frames_end.checked_next_multiple_of(8).unwrap_or(u32::MAX);
-    let placement =
-        if save_bytes <= REGISTER_SAVE_BYTES { Placement::Fixed(start) } else { Placement::Pinned(start) };
-    crate::passes::save_values::place_save_area(&mut merged, save_bytes, placement);
+    place_save_area(&mut merged, save_bytes, save_bytes > REGISTER_SAVE_BYTES);
     merged
 }
 

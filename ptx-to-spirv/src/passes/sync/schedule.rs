@@ -50,6 +50,11 @@ const PATIENCE: u32 = 64;
 /// How much code may be copied so that threads that never pause run at full speed.
 const PEELED_OPERATIONS: usize = 1000;
 
+/// In registers, each saved word takes a phi at every cut, and Intel's compiler takes minutes to spill them. Past both
+/// of these, they wait in local memory.
+const FEW_CUTS: usize = 8;
+const FEW_PHIS: usize = 128;
+
 /// A place where a thread pauses. `block` ends with `inst`, if there is one, and jumps to `resume`.
 struct Cut {
     block: Block,
@@ -84,13 +89,15 @@ pub fn schedule(
         resumes.extend(&segment.after);
     }
     let saved_bytes = save_values(function, &resumes);
-    place_save_area(function, saved_bytes, Placement::Open);
+    let seldom_pauses =
+        spins.iter().all(|spin| spin.is_patient) && !spins.is_empty() && needs.subgroup_size.is_some();
+    let most_cuts = cuts.iter().map(Vec::len).max().unwrap_or(0);
+    let is_crowded = most_cuts > FEW_CUTS && most_cuts * saved_bytes as usize / 4 > FEW_PHIS;
+    place_save_area(function, saved_bytes, is_crowded && !seldom_pauses);
 
     let cfg = Cfg::new(function);
     let b = &Builder::new(function, entry);
     for (segment, cuts) in segments.iter().zip(&cuts) {
-        let seldom_pauses =
-            spins.iter().all(|spin| spin.is_patient) && !spins.is_empty() && needs.subgroup_size.is_some();
         let is_small = b.function().insts(&segment.blocks).count() * segments.len() <= PEELED_OPERATIONS;
         wrap(b, &cfg, segment, cuts, round, needs, seldom_pauses && is_small)?;
     }
