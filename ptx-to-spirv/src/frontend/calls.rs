@@ -195,7 +195,7 @@ pub fn call(b: &Builder, i: &mut Instruction) -> Result<()> {
             }
             let is_foreign = matches!(callee, Callee::Module(id) if i.cx.unit.functions[id].source != i.cx.definition.source);
             if results.is_empty() || (is_foreign && values.is_empty()) {
-                // Another module's function may be declared with a result that it lacks. NVIDIA's linker allows it.
+                // numba-cuda declares a result that another module's function may lack. NVIDIA's driver refuses that.
                 shape.results.iter().map(|&ty| b.constant(ty, 0)).collect()
             } else {
                 regroup(b, &values, &shape.results).ok_or_else(misfit)?

@@ -9,7 +9,15 @@ use super::support::*;
 use crate::{Case, Trial, cases};
 
 pub fn cases() -> Vec<Case> {
-    cases![several_inputs, image_outlives_the_link, files_and_fatbins, relinking, unresolved, bad_inputs]
+    cases![
+        several_inputs,
+        image_outlives_the_link,
+        files_and_fatbins,
+        relinking,
+        unresolved,
+        other_signatures,
+        bad_inputs
+    ]
 }
 
 const CALLER: &str = ".extern .func (.param .u32 result) twice(.param .u32 value);
@@ -133,6 +141,23 @@ fn unresolved(t: &mut Trial) {
     let link = link_of(t, &[CALLEE]);
     let added = add(t, link, CU_JIT_INPUT_PTX, ptx(CALLEE).as_bytes_with_nul());
     t.observe("defined twice fails", added != CUDA_SUCCESS || image_of(t, link).is_err());
+}
+
+/// Whether the link succeeds when the definition is not as the caller declared it. `docs/api.md` says where we allow more.
+fn other_signatures(t: &mut Trial) {
+    let _scope = Scope::new(t);
+    for signature in [
+        "(.param .b32 result) twice(.param .b32 value)",
+        "(.param .u64 result) twice(.param .u32 value)",
+        "(.param .u32 result) twice()",
+        "(.param .u32 result) twice(.param .u64 value)",
+        "(.param .u32 result) twice(.param .u32 value, .param .u32 more)",
+    ] {
+        let callee = format!(".visible .global .u32 counter;\n.visible .func {signature} {{ ret; }}");
+        let link = link_of(t, &[CALLER]);
+        let added = add(t, link, CU_JIT_INPUT_PTX, ptx(&callee).as_bytes_with_nul());
+        t.observe(signature, (added == CUDA_SUCCESS) & image_of(t, link).is_ok());
+    }
 }
 
 fn bad_inputs(t: &mut Trial) {

@@ -21,7 +21,8 @@ mod warps;
 use std::path::Path;
 use std::{env, fs};
 
-use crate::{Case, Group, Random, Shape, Trial, groups};
+use crate::gpu::Module;
+use crate::{Case, Gpu, Group, Random, Shape, Trial, groups};
 
 pub const GROUPS: &[Group] = groups![
     arithmetic,
@@ -96,11 +97,15 @@ fn kernel_cases(builds: &[Build], kernels: &[(&'static str, &[Shape])]) -> Vec<C
 }
 
 pub(super) fn run_kernel(t: &mut Trial, ptx: &str, kernel: &str, shapes: &[Shape]) {
+    run_loaded(t, |gpu| gpu.module(ptx), kernel, shapes);
+}
+
+fn run_loaded(t: &mut Trial, load: impl Fn(Gpu) -> Module, kernel: &str, shapes: &[Shape]) {
     let gpu = t.gpu();
     let input = gpu.upload(&random_input());
     for &shape in shapes {
         // Loaded afresh, since kernels may write the module's variables.
-        let module = gpu.module(ptx);
+        let module = load(gpu);
         let output = gpu.zeroed::<u32>(shape.threads() * OUTPUT_WORDS_PER_THREAD);
         module.kernel(kernel).launch(shape, &[&input, &output]);
         t.digest_columns(shape, &output.read(), OUTPUT_WORDS_PER_THREAD);

@@ -1,7 +1,9 @@
 //! Instructions and syntax that compilers seldom emit, written in PTX.
 
-use super::{WHOLE_WARPS, kernel_cases};
-use crate::Case;
+use super::{WHOLE_WARPS, kernel_cases, run_loaded};
+use crate::{Case, Trial, cases};
+
+const PTX: &str = include_str!("../../../kernels/rarities.ptx");
 
 pub fn cases() -> Vec<Case> {
     let kernels = [
@@ -14,9 +16,15 @@ pub fn cases() -> Vec<Case> {
         "constant_expressions",
         "flag_from_before_loop",
         "byte_swaps_beside_division",
+        "condition_in_its_own_arm",
+        "wide_products",
     ];
-    kernel_cases(
-        &[("", include_str!("../../../kernels/rarities.ptx"))],
-        &kernels.map(|name| (name, WHOLE_WARPS)),
-    )
+    let mut cases = kernel_cases(&[("", PTX)], &kernels.map(|name| (name, WHOLE_WARPS)));
+    cases.extend(cases![repeated_high_products]);
+    cases
+}
+
+/// NVIDIA's optimiser gets this one wrong.
+fn repeated_high_products(t: &mut Trial) {
+    run_loaded(t, |gpu| gpu.unoptimised_module(PTX), "repeated_high_products", WHOLE_WARPS);
 }
