@@ -96,6 +96,17 @@ impl Answers {
 mod tests {
     use super::*;
 
+    /// Nothing else would notice one that runs only on request.
+    #[test]
+    fn every_case_has_an_answer() {
+        for group in crate::cases::all() {
+            let answers = Answers::load(&crate::folder().join("answers"), &group.name()).unwrap();
+            for case in (group.cases)().into_iter().filter(|case| !case.judges_itself) {
+                assert!(answers.cases.contains_key(&case.name), "{}/{} has none", group.name(), case.name);
+            }
+        }
+    }
+
     #[test]
     fn awkward_labels_and_values_survive_the_file() {
         let observations = [("[a] = b", "x = [y]"), ("two\nlines", "three\nmore\nlines"), ("empty", "")];

@@ -12,6 +12,7 @@ pub struct Case {
     pub(super) observes_stdout: bool,
     pub(super) observes_stderr: bool,
     pub(super) on_request: bool,
+    pub(super) judges_itself: bool,
     pub(super) input: String,
 }
 
@@ -26,6 +27,7 @@ impl Case {
             observes_stdout: false,
             observes_stderr: false,
             on_request: false,
+            judges_itself: false,
             input: String::new(),
         }
     }
@@ -55,6 +57,11 @@ impl Case {
     /// Runs only when a filter is the start of its name. For cases that need more than a driver.
     pub fn on_request(self) -> Self {
         Self { on_request: true, ..self }
+    }
+
+    /// Has a reference of its own and panics if the driver differs from it, so it needs no recorded answer.
+    pub fn judges_itself(self) -> Self {
+        Self { judges_itself: true, ..self }
     }
 
     /// One line of text, which the running case finds in [`Trial::input`].

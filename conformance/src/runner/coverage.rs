@@ -15,7 +15,6 @@ const UNREACHABLE: &[(&str, bool)] = &[
     ("cuSignalExternalSemaphoresAsync", true),
     ("cuWaitExternalSemaphoresAsync", true),
     ("cuDestroyExternalSemaphore", true),
-    ("cuDestroyExternalSemaphore", false),
     // These need two devices.
     ("cuCtxEnablePeerAccess", true),
     ("cuCtxDisablePeerAccess", true),

@@ -145,7 +145,7 @@ pub fn check(groups: &[Group], options: CheckOptions) -> Result<bool> {
     let mut passed = common.run(&cases, |case, outcome| {
         let (group, name) = case.split_name();
         calls.extend(outcome.calls.iter().cloned());
-        answers[group].differences(name, &outcome.observations)
+        if case.judges_itself { Vec::new() } else { answers[group].differences(name, &outcome.observations) }
     });
     for gap in super::coverage::gaps(&calls).filter(|_| coverage) {
         println!("UNCOVERED {gap}");

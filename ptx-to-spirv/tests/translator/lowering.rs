@@ -30,6 +30,8 @@ fn only_kernels_that_need_it_are_scheduled() {
         (format!("{DIVERGE} @%p1 exit; top: bar.sync 0; {STORE} {counted}"), false),
         (format!("{DIVERGE} @%p1 bra over; {SHUFFLE} over: bar.sync 0; {SHUFFLE}"), false),
         (format!("top: {SHUFFLE} {counted}"), false),
+        // Lanes that repeat the inner loop meet those that repeat the outer.
+        (format!("top: {STORE} inner: {SHUFFLE} {DIVERGE} @%p1 bra inner; {counted}"), true),
         (lock_free.to_owned(), false),
         (format!("{claims} ld.global.u32 %r3, [%rd0+8]; setp.lt.u32 %p2, %r1, %r3; @%p2 bra top;"), false),
         (

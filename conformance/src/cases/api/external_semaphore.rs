@@ -16,7 +16,7 @@ pub fn cases() -> Vec<Case> {
     cases![
         bad_imports,
         empty_lists,
-        destroying_null => on_request(),
+        destroying_null,
         foreign_files => on_request().alone(),
         binary => on_request(),
         timeline => on_request(),

@@ -13,8 +13,8 @@ use crate::ir::{Block, Function, Op, Value, WarpOp};
 struct Arrival {
     inst: Value,
     block: Block,
-    /// They have gone round a loop that holds the branch to get there.
-    is_later_iteration: bool,
+    /// The outermost loop around the branch that they have gone round to get there.
+    repeated: Option<Block>,
 }
 
 /// The branches whose two sides may meet at different operations.
@@ -51,11 +51,14 @@ fn can_pair(function: &Function, a: Value, b: Value) -> bool {
 
 /// The operations that lanes can reach from this edge before they have to wait for the whole warp.
 fn next_operations(function: &Function, loops: &Loops, branch: Block, to: Block) -> Vec<Arrival> {
-    let repeats = |from, to| loops.is_back_edge(from, to) && loops.contains(to, branch);
+    let follow = |from, to, repeated: Option<Block>| {
+        let repeats = loops.is_back_edge(from, to) && loops.contains(to, branch);
+        (to, repeated.into_iter().chain(repeats.then_some(to)).min_by_key(|&header| loops.place(header)))
+    };
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut pending = vec![(to, repeats(branch, to))];
-    'paths: while let Some((block, is_later_iteration)) = pending.pop() {
-        if !seen.insert((block, is_later_iteration)) {
+    let mut pending = vec![follow(branch, to, None)];
+    'paths: while let Some((block, repeated)) = pending.pop() {
+        if !seen.insert((block, repeated)) {
             continue;
         }
         for &inst in &function.blocks[block].insts {
@@ -63,13 +66,13 @@ fn next_operations(function: &Function, loops: &Loops, branch: Block, to: Block)
                 continue 'paths;
             }
             if waits_for_lanes(function, block, inst) {
-                found.push(Arrival { inst, block, is_later_iteration });
+                found.push(Arrival { inst, block, repeated });
                 if function.as_constant(function.args(inst)[0]) == Some(u32::MAX.into()) {
                     continue 'paths;
                 }
             }
         }
-        pending.extend(function.successors(block).map(|to| (to, is_later_iteration || repeats(block, to))));
+        pending.extend(function.successors(block).map(|to| follow(block, to, repeated)));
     }
     found
 }
