@@ -32,6 +32,14 @@ fn only_kernels_that_need_it_are_scheduled() {
         (format!("top: {SHUFFLE} {counted}"), false),
         // Lanes that repeat the inner loop meet those that repeat the outer.
         (format!("top: {STORE} inner: {SHUFFLE} {DIVERGE} @%p1 bra inner; {counted}"), true),
+        // Those that skip a barrier meet the others only if they may skip it too.
+        (format!("{DIVERGE} @%p1 bra last; bar.sync 0; last: {SHUFFLE}"), false),
+        (
+            format!(
+                "{DIVERGE} @%p1 bra last; setp.eq.u32 %p2, %r0, 0; @%p2 bra last; bar.sync 0; last: {SHUFFLE}"
+            ),
+            true,
+        ),
         (lock_free.to_owned(), false),
         (format!("{claims} ld.global.u32 %r3, [%rd0+8]; setp.lt.u32 %p2, %r1, %r3; @%p2 bra top;"), false),
         (

@@ -8,7 +8,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
-use super::{divert_padding, holds, is_thread};
+use super::{divert_padding, holds, is_thread, is_warp_op};
 use crate::analysis::{Cfg, Level, Loops, Uniformity};
 use crate::ir::*;
 use crate::passes::repair::repair;
@@ -140,8 +140,22 @@ impl Survey<'_> {
         None
     }
 
+    /// The blocks from which no barrier is on the way to a warp operation that follows the last one.
+    fn before_late_warp_ops(&self) -> FxHashSet<Block> {
+        let is_late = |&block: &Block| !self.matters[block] && holds(self.function, block, is_warp_op);
+        let mut pending: Vec<Block> = self.cfg.order().iter().copied().filter(is_late).collect();
+        let mut found = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            if !holds(self.function, block, Op::is_barrier) && found.insert(block) {
+                pending.extend(self.cfg.predecessors(block));
+            }
+        }
+        found
+    }
+
+    /// `None` if their tails can't be copied.
     fn departures(&self) -> Option<Vec<Departure>> {
-        let mut departures = Vec::new();
+        let (mut departures, before_late_warp_ops) = (Vec::new(), self.before_late_warp_ops());
         let mut budget = COPY_BUDGET * self.function.size() + COPY_ALLOWANCE;
         for &from in self.cfg.order().iter().filter(|&&block| self.matters[block]) {
             let parts = !self.is_shared(from) || self.uniformity.condition(from) > Level::Block;
@@ -149,6 +163,10 @@ impl Survey<'_> {
             let (true, Some(index), Some(staying)) = (parts, leaving, self.onward(from).next()) else {
                 continue;
             };
+            // Lanes that stay for now may yet meet those that leave, and then there must be one copy to meet in.
+            if self.function.successors(from).all(|to| before_late_warp_ops.contains(&to)) {
+                return None;
+            }
             let mut tail = vec![self.function.blocks[from].terminator.edges()[index].to];
             let (mut seen, mut next) = (FxHashSet::from_iter(tail.clone()), 0);
             while let Some(&block) = tail.get(next) {

@@ -1,12 +1,13 @@
 //! Finds the warp operations that need no scheduling, even in a scheduled kernel.
 //!
-//! A warp's lanes are freed in one round from the kernel's start, from a barrier that they reach
-//! together, and from an operation that names them all. Until any of them pauses again, they run as they
+//! A warp's lanes are freed in one round from the kernel's start, from a barrier, and
+//! from an operation that names them all. Until any of them pauses again, they run as they
 //! would in a kernel that isn't scheduled. This holds only where `hazards` has found nothing.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
+use super::holds;
 use super::spins::Spin;
 use crate::analysis::{Level, Loops, Uniformity};
 use crate::ir::{Block, Function, Op, Value};
@@ -26,6 +27,12 @@ pub fn find_unpaused(
     warps: &Uniformity,
     spins: &[Spin],
 ) -> FxHashSet<Value> {
+    // Lanes that wait at different barriers free each other, and go on apart.
+    let parts_lanes =
+        |&block: &Block| warps.control(block) > Level::Warp && holds(function, block, Op::is_barrier);
+    if loops.order().iter().any(parts_lanes) {
+        return FxHashSet::default();
+    }
     let mut origins = SecondaryMap::<Block, Option<Origin>>::new();
     origins[function.entry] = Some(Origin::Start);
     spins.iter().for_each(|spin| origins[spin.header] = Some(Origin::Apart));
@@ -37,7 +44,7 @@ pub fn find_unpaused(
             let mut origin = origins[block].unwrap_or(Origin::Apart);
             for &inst in &function.blocks[block].insts {
                 let gathers = match (function.op(inst), function.args(inst)) {
-                    (Op::Barrier { .. }, _) => warps.control(block) <= Level::Warp,
+                    (Op::Barrier { .. }, _) => true,
                     (Op::Warp(_), &[members, ..]) if origin == Origin::Apart => {
                         pausing.insert(inst);
                         function.as_constant(members) == Some(u32::MAX.into())
