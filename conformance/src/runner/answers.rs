@@ -14,6 +14,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result};
 
+use super::Case;
 use super::observation::{Observation, differences};
 
 const ORIGIN: &str = "# Recorded on ";
@@ -48,8 +49,9 @@ impl Answers {
     }
 
     /// How what a case observed differs from its answer.
-    pub fn differences(&self, case: &str, observations: &[Observation]) -> Vec<String> {
-        match self.cases.get(case) {
+    pub fn differences(&self, case: &Case, observations: &[Observation]) -> Vec<String> {
+        match self.cases.get(case.split_name().1) {
+            _ if case.judges_itself => Vec::new(),
             Some(recorded) => differences(recorded, observations),
             None => vec!["it has no recorded answer: see docs/testing.md".to_owned()],
         }

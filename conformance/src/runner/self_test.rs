@@ -57,9 +57,8 @@ pub fn self_test(pool: &PoolOptions, mut report: impl FnMut(Verdict)) -> Result<
         if outcome.timed_out && pool.deadline.is_some_and(|deadline| deadline <= Instant::now()) {
             return;
         }
-        let (group, name) = case.split_name();
         let mut problems = match outcome.faults.is_empty() {
-            true => answers[group].differences(name, &outcome.observations),
+            true => answers[case.split_name().0].differences(case, &outcome.observations),
             false => outcome.faults,
         };
         if !problems.is_empty() {

@@ -143,9 +143,8 @@ pub fn check(groups: &[Group], options: CheckOptions) -> Result<bool> {
     }
     let mut calls = BTreeSet::new();
     let mut passed = common.run(&cases, |case, outcome| {
-        let (group, name) = case.split_name();
         calls.extend(outcome.calls.iter().cloned());
-        if case.judges_itself { Vec::new() } else { answers[group].differences(name, &outcome.observations) }
+        answers[case.split_name().0].differences(case, &outcome.observations)
     });
     for gap in super::coverage::gaps(&calls).filter(|_| coverage) {
         println!("UNCOVERED {gap}");
