@@ -19,7 +19,7 @@ fn find_registers(function: &Function, cfg: &Cfg) -> Option<FxHashSet<Value>> {
     let is_matrix = |&inst: &Value| matches!(function.op(inst), Op::Matrix(_));
     let matters = cfg.reaching(|block| function.blocks[block].insts.iter().any(is_matrix));
     let (loops, homes) = (Loops::new(cfg), cfg.homes(function));
-    let uniformity = Uniformity::new(function, &loops, &matters);
+    let uniformity = Uniformity::new(function, &loops, &matters, &Default::default());
     let mut pending: Vec<(Matrix, Vec<Value>, Block)> = Vec::new();
     for inst in function.insts(cfg.order()) {
         if let (Op::Matrix(op), Some(block)) = (function.op(inst), homes[inst]) {

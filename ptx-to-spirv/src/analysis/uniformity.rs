@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 
 use super::Loops;
 use crate::ir::*;
@@ -53,14 +54,21 @@ fn raise(level: &mut Level, to: Level, changed: &mut bool) {
 }
 
 impl<'a> Uniformity<'a> {
-    /// Every block from which one that `matters` can be reached must matter too.
-    pub fn new(function: &'a Function, loops: &'a Loops, matters: &'a SecondaryMap<Block, bool>) -> Self {
+    /// Every block from which one that `matters` can be reached must matter too. The values in `doubts` may
+    /// differ from thread to thread, whatever their operands.
+    pub fn new(
+        function: &'a Function,
+        loops: &'a Loops,
+        matters: &'a SecondaryMap<Block, bool>,
+        doubts: &FxHashSet<Value>,
+    ) -> Self {
         let order: Vec<Block> = loops.order().iter().copied().filter(|&block| matters[block]).collect();
         let homes = order
             .iter()
             .flat_map(|&block| function.defs(block).map(move |value| (value, Some(block))))
             .collect();
-        let (values, control, exits, splits) = Default::default();
+        let values = doubts.iter().map(|&value| (value, Level::Thread)).collect();
+        let (control, exits, splits) = Default::default();
         let mut this =
             Self { function, loops, matters, homes, values, control, exits, splits, changed: true };
         while std::mem::take(&mut this.changed) {

@@ -21,6 +21,7 @@ const STORE: &str = "st.global.u32 [%rd0], %r1;";
 #[test]
 fn only_kernels_that_need_it_are_scheduled() {
     let counted = "add.u32 %r0, %r0, -1; setp.ne.u32 %p2, %r0, 0; @%p2 bra top;";
+    let skips_barrier = "setp.eq.u32 %p2, %r0, 0; @%p2 bar.sync 0;";
     let lock_free = "ld.global.u32 %r3, [%rd0]; top: mov.b32 %r2, %r3; mul.lo.u32 %r4, %r2, 3; \
                      atom.global.cas.b32 %r3, [%rd0], %r2, %r4; setp.ne.u32 %p1, %r3, %r2; @%p1 bra top;";
     let claims = "top: atom.global.exch.b32 %r2, [%rd0], 1; setp.ne.u32 %p1, %r2, 0; @%p1 bra next; \
@@ -39,6 +40,23 @@ fn only_kernels_that_need_it_are_scheduled() {
                 "{DIVERGE} @%p1 bra last; setp.eq.u32 %p2, %r0, 0; @%p2 bra last; bar.sync 0; last: {SHUFFLE}"
             ),
             true,
+        ),
+        // Dead threads can't be trusted to load what the living store with no barrier between.
+        (
+            format!("{DIVERGE} @%p1 exit; ld.global.u32 %r0, [%rd0]; top: bar.sync 0; {STORE} {counted}"),
+            false,
+        ),
+        (
+            format!("{DIVERGE} @%p1 exit; {STORE} ld.global.u32 %r0, [%rd0+4]; {skips_barrier} bar.sync 0;"),
+            true,
+        ),
+        (format!("{STORE} ld.global.u32 %r0, [%rd0+4]; {skips_barrier} bar.sync 0;"), false),
+        (
+            format!(
+                ".shared .u32 word; {DIVERGE} @%p1 exit; bar.red.popc.u32 %r0, 0, %p1; st.shared.u32 [word], %r1; \
+                 {skips_barrier} bar.sync 0;"
+            ),
+            false,
         ),
         (lock_free.to_owned(), false),
         (format!("{claims} ld.global.u32 %r3, [%rd0+8]; setp.lt.u32 %p2, %r1, %r3; @%p2 bra top;"), false),
@@ -70,6 +88,18 @@ fn only_kernels_that_need_it_are_scheduled() {
         }
     }
     assert!(translate(&kernel(SHUFFLE), &wave(8)).statistics.scheduled);
+}
+
+#[test]
+fn lanes_that_trade_through_volatile_memory_ask_for_full_subgroups() {
+    for (kind, asks) in [(".volatile", true), ("", false)] {
+        let source = kernel(&format!(
+            ".shared .u32 words[64]; mov.u32 %r2, words; mad.lo.u32 %r2, %r1, 4, %r2; \
+             st{kind}.shared.u32 [%r2], %r1; ld{kind}.shared.u32 %r1, [%r2+64]; {STORE}"
+        ));
+        let Translation { layout, statistics, .. } = translate(&source, &wave(32));
+        assert_eq!((layout.requires_full_subgroups(), statistics.scheduled), (asks, false), "{kind}");
+    }
 }
 
 #[test]

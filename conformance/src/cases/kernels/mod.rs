@@ -16,6 +16,7 @@ mod memory;
 mod printing;
 mod rarities;
 mod scheduling;
+mod staggered;
 mod warps;
 
 use std::path::Path;
@@ -41,6 +42,7 @@ pub const GROUPS: &[Group] = groups![
     printing,
     rarities,
     scheduling,
+    staggered,
     warps,
 ];
 

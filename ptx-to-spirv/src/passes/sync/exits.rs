@@ -8,7 +8,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
-use super::{divert_padding, holds, is_thread, is_warp_op};
+use super::{divert_padding, doubts, holds, is_thread, is_warp_op, up_to_barriers};
 use crate::analysis::{Cfg, Level, Loops, Uniformity};
 use crate::ir::*;
 use crate::passes::repair::repair;
@@ -40,18 +40,23 @@ struct SharedBlock {
 }
 
 /// The blocks that every thread runs, and leaves by one edge. `None` unless all barriers are among them.
-pub fn find_in_step(function: &Function, cfg: &Cfg, loops: &Loops) -> Option<SecondaryMap<Block, bool>> {
+pub fn find_in_step(
+    function: &Function,
+    cfg: &Cfg,
+    loops: &Loops,
+    doubts: &FxHashSet<Value>,
+) -> Option<SecondaryMap<Block, bool>> {
     let matters = &cfg.reaching(|block| holds(function, block, Op::is_barrier));
-    let survey = Survey { function, cfg, uniformity: Uniformity::new(function, loops, matters), matters };
+    let survey =
+        Survey { function, cfg, uniformity: Uniformity::new(function, loops, matters, doubts), matters };
     let is_in_step = |&block: &Block| {
         (block, survey.is_shared(block) && survey.uniformity.condition(block) == Level::Block)
     };
-    (survey.shares_barriers() && survey.departures()?.is_empty())
-        .then(|| cfg.order().iter().map(is_in_step).collect())
+    survey.departures()?.is_empty().then(|| cfg.order().iter().map(is_in_step).collect())
 }
 
 /// Returns false if threads may be at different barriers. The function then means what it did.
-pub fn keep_in_step(function: &mut Function, cfg: &Cfg, is_padded: bool) -> bool {
+pub fn keep_in_step(function: &mut Function, cfg: &Cfg, doubts: &FxHashSet<Value>, is_padded: bool) -> bool {
     let matters = cfg.reaching(|block| holds(function, block, Op::is_barrier));
     if !matters[function.entry] {
         if is_padded {
@@ -62,18 +67,19 @@ pub fn keep_in_step(function: &mut Function, cfg: &Cfg, is_padded: bool) -> bool
     let matters = &add_meeting_places(function, cfg, matters);
     let cfg = &Cfg::new(function);
     let loops = Loops::new(cfg);
-    let survey = Survey { function, cfg, uniformity: Uniformity::new(function, &loops, matters), matters };
-    if !survey.shares_barriers() {
-        return false;
-    }
+    let judge = |doubts: &FxHashSet<Value>| Uniformity::new(function, &loops, matters, doubts);
+    let mut survey = Survey { function, cfg, uniformity: judge(doubts), matters };
     let Some(departures) = survey.departures() else { return false };
     if departures.is_empty() && !is_padded {
         return true;
     }
-    let mut votes: Vec<Block> = departures.iter().map(|departure| departure.rejoin.to).collect();
-    votes.sort();
-    votes.dedup();
-    let shared = survey.haunted(votes.iter().copied().chain(is_padded.then_some(function.entry)).collect());
+    // Padding needs no such care: it runs in the subgroup of real threads.
+    let exposed = doubts::for_the_dead(function, cfg, &survey.haunted(rejoins(&departures)));
+    survey.uniformity = judge(&doubts.iter().copied().chain(exposed).collect());
+    let Some(departures) = survey.departures() else { return false };
+    let votes = rejoins(&departures);
+    let haunted = survey.haunted(votes.iter().copied().chain(is_padded.then_some(function.entry)).collect());
+    let shared: Vec<SharedBlock> = haunted.into_iter().map(|block| survey.plan(block)).collect();
 
     let alive = function.vars.push(Type::Bool);
     let original = function.clone();
@@ -84,6 +90,13 @@ pub fn keep_in_step(function: &mut Function, cfg: &Cfg, is_padded: bool) -> bool
     function.prepend(entry, |b| b.set(alive, if is_padded { is_thread(b) } else { b.bool(true) }));
     repair(function, |_| None);
     true
+}
+
+fn rejoins(departures: &[Departure]) -> Vec<Block> {
+    let mut blocks: Vec<Block> = departures.iter().map(|departure| departure.rejoin.to).collect();
+    blocks.sort();
+    blocks.dedup();
+    blocks
 }
 
 /// Where a branch can lead to an exit, gives its other edge a block of its own to vote in.
@@ -143,18 +156,15 @@ impl Survey<'_> {
     /// The blocks from which no barrier is on the way to a warp operation that follows the last one.
     fn before_late_warp_ops(&self) -> FxHashSet<Block> {
         let is_late = |&block: &Block| !self.matters[block] && holds(self.function, block, is_warp_op);
-        let mut pending: Vec<Block> = self.cfg.order().iter().copied().filter(is_late).collect();
-        let mut found = FxHashSet::default();
-        while let Some(block) = pending.pop() {
-            if !holds(self.function, block, Op::is_barrier) && found.insert(block) {
-                pending.extend(self.cfg.predecessors(block));
-            }
-        }
-        found
+        let late = self.cfg.order().iter().copied().filter(is_late);
+        up_to_barriers(self.function, late, |block| self.cfg.predecessors(block).iter().copied())
     }
 
-    /// `None` if their tails can't be copied.
+    /// `None` if threads may be at different barriers, or the tails can't be copied.
     fn departures(&self) -> Option<Vec<Departure>> {
+        if !self.shares_barriers() {
+            return None;
+        }
         let (mut departures, before_late_warp_ops) = (Vec::new(), self.before_late_warp_ops());
         let mut budget = COPY_BUDGET * self.function.size() + COPY_ALLOWANCE;
         for &from in self.cfg.order().iter().filter(|&&block| self.matters[block]) {
@@ -181,19 +191,14 @@ impl Survey<'_> {
     }
 
     /// The shared blocks that can be reached from these.
-    fn haunted(&self, mut pending: Vec<Block>) -> Vec<SharedBlock> {
+    fn haunted(&self, mut pending: Vec<Block>) -> Vec<Block> {
         let mut haunted = SecondaryMap::<Block, bool>::new();
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut haunted[block], true) {
                 pending.extend(self.onward(block).map(|edge| edge.to));
             }
         }
-        self.cfg
-            .order()
-            .iter()
-            .filter(|&&block| haunted[block] && self.is_shared(block))
-            .map(|&block| self.plan(block))
-            .collect()
+        self.cfg.order().iter().copied().filter(|&block| haunted[block] && self.is_shared(block)).collect()
     }
 
     fn plan(&self, block: Block) -> SharedBlock {

@@ -6,6 +6,7 @@
 //! synchronisation points and runs under [`schedule`], which is slower and always right: only the [`segments`]
 //! that need it if the barriers are sound, and else the whole kernel.
 
+mod doubts;
 mod exits;
 mod hazards;
 mod lockstep;
@@ -54,6 +55,21 @@ fn holds(function: &Function, block: Block, test: impl Fn(Op) -> bool) -> bool {
     function.blocks[block].insts.iter().any(|&inst| test(function.op(inst)))
 }
 
+/// These blocks, and those that `next` leads to from them before a barrier.
+fn up_to_barriers<Next: Iterator<Item = Block>>(
+    function: &Function,
+    starts: impl Iterator<Item = Block>,
+    next: impl Fn(Block) -> Next,
+) -> FxHashSet<Block> {
+    let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(starts));
+    while let Some(block) = pending.pop() {
+        if !holds(function, block, Op::is_barrier) && found.insert(block) {
+            pending.extend(next(block));
+        }
+    }
+    found
+}
+
 /// False for the invocations that only pad the workgroup. Most launches have none, and the driver
 /// then folds this, and all that depends on it.
 fn is_thread(b: &Builder) -> Value {
@@ -64,11 +80,13 @@ fn is_thread(b: &Builder) -> Value {
 }
 
 pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -> Result<SyncPlan> {
-    if target.subgroup_size < 32 {
-        lockstep::make_lockstep_explicit(function);
+    let in_lockstep = lockstep::may_be_relied_on(function);
+    if in_lockstep && target.subgroup_size < 32 {
+        lockstep::make_explicit(function);
     }
     let uses_warps = function.contains(is_warp_op);
-    let native_warps = uses_warps && target.full_subgroups && target.subgroup_size >= 32;
+    // Unless a kernel asks for full subgroups, Intel's compiler may narrow them.
+    let native_warps = (uses_warps || in_lockstep) && target.full_subgroups && target.subgroup_size >= 32;
     let mut plan = SyncPlan {
         scheduled: false,
         workgroup_multiple: if native_warps { target.subgroup_size } else { 1 },
@@ -88,9 +106,17 @@ pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -
     let loops = Loops::new(&cfg);
     let counts_threads = function.insts(cfg.order()).any(|inst| is_counted_barrier(function, inst));
     let before_warp_op = cfg.reaching(|block| holds(function, block, is_warp_op));
-    let warps = Uniformity::new(function, &loops, &before_warp_op);
-
     let mut spins = spins::find_spin_loops(function, &cfg, &loops);
+    let mut doubts = doubts::after_spins(function, &spins);
+    let (warps, partings) = loop {
+        let warps = Uniformity::new(function, &loops, &before_warp_op, &doubts);
+        let (partings, known) = (hazards::find_partings(function, &loops, &warps), doubts.len());
+        doubts.extend(doubts::after_partings(function, &partings));
+        if doubts.len() == known {
+            break (warps, partings);
+        }
+    };
+
     // A whole warp that waits for memory outside its block holds up no lane that it waits for.
     spins.retain(|spin| {
         !(native_warps
@@ -99,20 +125,20 @@ pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -
             && warps.exit(spin.header) <= Level::Warp)
     });
     let partings = match native_warps {
-        true => hazards::find_partings(function, &loops, &warps),
+        true => partings,
         false => cfg.order().iter().copied().filter(|&block| holds(function, block, is_warp_op)).collect(),
     };
     let unpaused = together::find_unpaused(function, &loops, &warps, &spins);
     let troubles: Vec<Block> =
         partings.iter().copied().chain(spins.iter().flat_map(|spin| spin.latches.clone())).collect();
-    let is_padded = uses_warps && !options.whole_warps;
+    let is_padded = (uses_warps || native_warps) && !options.whole_warps;
     let segments = if counts_threads {
         vec![segments::whole(function, &cfg)]
-    } else if troubles.is_empty() && exits::keep_in_step(function, &cfg, is_padded) {
+    } else if troubles.is_empty() && exits::keep_in_step(function, &cfg, &doubts, is_padded) {
         Vec::new()
     } else if !troubles.is_empty()
         && !is_padded
-        && let Some(together) = exits::find_in_step(function, &cfg, &loops)
+        && let Some(together) = exits::find_in_step(function, &cfg, &loops, &doubts)
     {
         segments::around(function, &cfg, troubles, &together)
     } else {
