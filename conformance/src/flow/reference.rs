@@ -1,25 +1,29 @@
 //! Runs a block the obvious way: each thread goes until it must wait, and is freed when its partners
 //! have all arrived or exited.
 
-use super::{FUEL, INCREMENT, Level, MULTIPLIER, Members, Step};
+use super::{Die, FUEL, INCREMENT, MULTIPLIER, Members, Step};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wait {
     Nothing,
     Exited,
     Barrier,
+    Count,
     Vote(u32),
     Shuffle(u32),
+    Broadcast,
+    Total(u32),
+    Match(u32),
 }
 
 #[derive(Clone)]
 struct Thread {
     at: usize,
     sum: u32,
-    /// A generator and a fuel gauge for each level.
-    draws: [u32; 3],
-    fuel: [u32; 3],
-    /// How many barriers it has passed. Its parity picks the half of shared memory to post in.
+    heard: u32,
+    draws: [u32; Die::COUNT],
+    fuel: [u32; Die::COUNT],
+    /// How often it has posted. Its parity picks the half of shared memory to post in.
     phase: usize,
     present: u32,
     wait: Wait,
@@ -35,8 +39,8 @@ fn mask(members: Members, thread: usize) -> u32 {
 
 impl Thread {
     /// A number below 16.
-    fn draw(&mut self, level: Level) -> u32 {
-        let state = &mut self.draws[level as usize];
+    fn draw(&mut self, die: Die) -> u32 {
+        let state = &mut self.draws[die.index()];
         *state = state.wrapping_mul(MULTIPLIER).wrapping_add(INCREMENT);
         *state >> 28
     }
@@ -45,23 +49,32 @@ impl Thread {
         while self.wait == Wait::Nothing {
             let mut next = self.at + 1;
             match steps[self.at] {
-                Step::Label => {}
+                Step::Label | Step::Poll | Step::Spin => {}
                 Step::Mix(constant) => self.sum = stir(self.sum, constant),
-                Step::Branch { level, chance, to } => {
+                Step::Branch { die, chance, to } => {
                     let is_backwards = to < self.at;
-                    if self.draw(level) < chance && !(is_backwards && self.fuel[level as usize] == 0) {
-                        self.fuel[level as usize] -= u32::from(is_backwards);
+                    if self.draw(die) < chance && !(is_backwards && self.fuel[die.index()] == 0) {
+                        self.fuel[die.index()] -= u32::from(is_backwards);
                         next = to;
                     }
                 }
-                Step::Table { level, to } => next = to[self.draw(level) as usize % 4],
+                Step::Table { die, to } => next = to[self.draw(die) as usize % 4],
                 Step::Jump(to) => next = to,
-                Step::Exchange(_) => (posted[self.phase % 2][index], self.wait) = (self.sum, Wait::Barrier),
+                Step::Steer(die) => {
+                    self.draws[die.index()] = self.draws[die.index()].wrapping_add(self.heard)
+                }
+                Step::Count => self.wait = Wait::Count,
+                Step::Exchange(_) | Step::Announce(_) => {
+                    (posted[self.phase % 2][index], self.wait) = (self.sum, Wait::Barrier)
+                }
                 Step::Exit => (posted[self.phase % 2][index], self.wait) = (self.sum, Wait::Exited),
                 Step::Ballot(members) | Step::RollCall(members) => {
                     self.wait = Wait::Vote(mask(members, index))
                 }
                 Step::Shuffle(members, _) => self.wait = Wait::Shuffle(mask(members, index)),
+                Step::Broadcast(_) => self.wait = Wait::Broadcast,
+                Step::Total(members) => self.wait = Wait::Total(mask(members, index)),
+                Step::Match(members) => self.wait = Wait::Match(mask(members, index)),
             }
             self.at = if self.wait == Wait::Nothing { next } else { self.at };
         }
@@ -73,8 +86,12 @@ pub(super) fn run(steps: &[Step], block: u32, size: u32) -> Option<Vec<u32>> {
     let start = |index: u32| Thread {
         at: 0,
         sum: index,
-        draws: [block, index / 32, index].map(|number| stir(number.wrapping_mul(INCREMENT), block)),
-        fuel: [FUEL; 3],
+        heard: 0,
+        draws: std::array::from_fn(|die| {
+            let number = [block, index / 32, index][die % 3];
+            stir(number.wrapping_mul(INCREMENT).wrapping_add(die as u32 / 3), block)
+        }),
+        fuel: [FUEL; Die::COUNT],
         phase: 0,
         present: 0,
         wait: Wait::Nothing,
@@ -105,38 +122,45 @@ fn free(
     steps: &[Step],
     posted: &[Vec<u32>; 2],
 ) -> Option<()> {
-    let partners: Vec<usize> = match thread.wait {
-        Wait::Barrier => (0..all.len()).collect(),
-        Wait::Vote(mask) | Wait::Shuffle(mask) => {
-            (0..all.len()).filter(|other| other / 32 == index / 32 && mask >> (other % 32) & 1 == 1).collect()
-        }
+    let lanes = |mask: u32| {
+        (index & !31..all.len().min((index | 31) + 1)).filter(|other| mask >> (other % 32) & 1 == 1).collect()
+    };
+    let mut partners: Vec<usize> = match thread.wait {
+        Wait::Barrier | Wait::Count => (0..all.len()).collect(),
+        Wait::Vote(mask) | Wait::Shuffle(mask) | Wait::Total(mask) | Wait::Match(mask) => lanes(mask),
+        Wait::Broadcast => lanes(u32::MAX),
         Wait::Nothing | Wait::Exited => return None,
     };
-    let partners = partners.into_iter().filter(|&other| all[other].wait != Wait::Exited);
-    if partners.clone().any(|other| all[other].wait != thread.wait) {
+    partners.retain(|&other| all[other].wait != Wait::Exited);
+    if partners.iter().any(|&other| all[other].wait != thread.wait) {
         return None;
     }
-    let says_yes =
-        |other: &usize| matches!(steps[all[*other].at], Step::RollCall(_)) || all[*other].sum & 1 == 1;
-    let votes = || partners.filter(says_yes).fold(0, |votes, other| votes | 1 << (other % 32));
-    match steps[thread.at] {
-        Step::Exchange(distance) => {
-            thread.sum = stir(thread.sum, posted[thread.phase % 2][(index + distance as usize) % all.len()]);
-            thread.phase += 1;
-        }
-        Step::Shuffle(_, bits) => {
-            let source = index ^ bits as usize;
-            // A lane that answered the roll call from a ballot of its own may have exited since.
-            let value = if thread.present >> (source % 32) & 1 == 0 {
-                0
-            } else {
-                (all[source].wait == thread.wait).then_some(all[source].sum)?
-            };
-            thread.sum = stir(thread.sum, value);
-        }
-        Step::RollCall(_) => thread.present = votes(),
-        _ => thread.sum = stir(thread.sum, votes()),
+    let which = |test: &dyn Fn(&Thread) -> bool| {
+        partners.iter().filter(|&&other| test(&all[other])).fold(0, |lanes, other| lanes | 1 << (other % 32))
+    };
+    let votes = || which(&|other| matches!(steps[other.at], Step::RollCall(_)) || other.sum & 1 == 1);
+    let sums = partners.iter().map(|&other| all[other].sum);
+    // A lane that answered the roll call from a ballot of its own may have exited since.
+    let sum_of = |source: usize| match thread.present >> (source % 32) & 1 {
+        0 => Some(0),
+        _ => (all[source].wait == thread.wait).then_some(all[source].sum),
+    };
+    let (step, posts) = (steps[thread.at], &posted[thread.phase % 2]);
+    let heard = match step {
+        Step::Exchange(distance) => posts[(index + distance as usize) % all.len()],
+        Step::Announce(source) => posts[source as usize],
+        Step::Count => sums.map(|sum| sum & 1).sum(),
+        Step::Shuffle(_, bits) => sum_of(index ^ bits as usize)?,
+        Step::Broadcast(lane) => sum_of(index & !31 | lane as usize)?,
+        Step::Total(_) => sums.fold(0, u32::wrapping_add),
+        Step::Match(_) => which(&|other| other.sum & 3 == thread.sum & 3),
+        _ => votes(),
+    };
+    match step {
+        Step::RollCall(_) => thread.present = heard,
+        _ => (thread.heard, thread.sum) = (heard, stir(thread.sum, heard)),
     }
+    thread.phase += usize::from(thread.wait == Wait::Barrier);
     (thread.wait, thread.at) = (Wait::Nothing, thread.at + 1);
     Some(())
 }

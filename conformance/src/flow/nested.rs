@@ -57,7 +57,7 @@ impl Generator<'_> {
     }
 
     fn branch(&mut self, level: Level, chance: u32, to: usize) -> usize {
-        self.push(Step::Branch { level, chance, to })
+        self.push(Step::Branch { die: level.into(), chance, to })
     }
 
     /// `together` says which threads run it together, wild jumps aside.
@@ -75,7 +75,7 @@ impl Generator<'_> {
         if jumps {
             let is_table = self.random.one_in(4);
             let jump = if is_table {
-                self.push(Step::Table { level, to: [0; 4] })
+                self.push(Step::Table { die: level.into(), to: [0; 4] })
             } else {
                 self.branch(level, 6, 0)
             };
