@@ -92,13 +92,18 @@ fn only_kernels_that_need_it_are_scheduled() {
 
 #[test]
 fn lanes_that_trade_through_volatile_memory_ask_for_full_subgroups() {
-    for (kind, asks) in [(".volatile", true), ("", false)] {
+    for (accesses, asks) in [
+        ("st.volatile.shared.u32 [%r2], %r1; ld.volatile.shared.u32 %r1, [%r2+64];", true),
+        ("st.volatile.global.u32 [%rd1], %r1; ld.volatile.global.u32 %r1, [%rd1+64];", true),
+        ("st.volatile.shared.u32 [%r2], %r1; ld.volatile.global.u32 %r1, [%rd1+64];", false),
+        ("st.shared.u32 [%r2], %r1; ld.shared.u32 %r1, [%r2+64];", false),
+    ] {
         let source = kernel(&format!(
             ".shared .u32 words[64]; mov.u32 %r2, words; mad.lo.u32 %r2, %r1, 4, %r2; \
-             st{kind}.shared.u32 [%r2], %r1; ld{kind}.shared.u32 %r1, [%r2+64]; {STORE}"
+             mad.wide.u32 %rd1, %r1, 4, %rd0; {accesses} {STORE}"
         ));
         let Translation { layout, statistics, .. } = translate(&source, &wave(32));
-        assert_eq!((layout.requires_full_subgroups(), statistics.scheduled), (asks, false), "{kind}");
+        assert_eq!((layout.requires_full_subgroups(), statistics.scheduled), (asks, false), "{accesses}");
     }
 }
 

@@ -11,6 +11,7 @@ mod examples;
 mod fallbacks;
 mod graphs;
 mod heap;
+mod lockstep;
 mod matrices;
 mod memory;
 mod printing;
@@ -37,6 +38,7 @@ pub const GROUPS: &[Group] = groups![
     fallbacks,
     graphs,
     heap,
+    lockstep,
     matrices,
     memory,
     printing,

@@ -80,9 +80,10 @@ fn is_thread(b: &Builder) -> Value {
 }
 
 pub fn lower_sync(function: &mut Function, target: &Target, options: &Options) -> Result<SyncPlan> {
-    let in_lockstep = lockstep::may_be_relied_on(function);
+    let lockstep_spaces = lockstep::find_spaces(function);
+    let in_lockstep = !lockstep_spaces.is_empty();
     if in_lockstep && target.subgroup_size < 32 {
-        lockstep::make_explicit(function);
+        lockstep::make_explicit(function, &lockstep_spaces);
     }
     let uses_warps = function.contains(is_warp_op);
     // Unless a kernel asks for full subgroups, Intel's compiler may narrow them.
