@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from support import LATEST, VKCUDA, Command, blender, environment, on, report
+from support import LATEST, RELEASE, VKCUDA, Command, blender, environment, on, report
 
 KERNEL_COUNT = 74
 # The large ones. The others take milliseconds.
@@ -37,10 +37,10 @@ class Run:
         return f"{len(self.rows)} kernels in {cost}"
 
 
-def compile_kernels(driver: Command, arguments: list[str], **variables: str) -> Run:
+def compile_kernels(driver: Command, arguments: list[str], program: Path = VKCUDA, **variables: str) -> Run:
     """Runs `vkcuda compile`, on two cores and with no cache unless VKCUDA_CACHE_DIR is given."""
     (module,) = blender(LATEST).glob("bpy/*/scripts/addons_core/cycles/lib/kernel_compute_*.ptx.zst")
-    command = [*driver, VKCUDA, "compile", module, "--json", "--jobs", "2", "--block", "256", *arguments]
+    command = [*driver, program, "compile", module, "--json", "--jobs", "2", "--block", "256", *arguments]
     variables["CUDA_CACHE_DISABLE"] = "0" if "VKCUDA_CACHE_DIR" in variables else "1"
     settings = environment(MESA_SHADER_CACHE_DISABLE="true", VKCUDA_LOG="error", **variables)
     start = time.monotonic()
@@ -91,14 +91,16 @@ def bench() -> bool:
     """Fails only if a compilation does."""
     runs = {
         "load, and translate the smallest": compile_kernels(
-            [], ["--target=gfx803", *only(["kernel_gpu_integrator_reset"])]
+            [], ["--target=gfx803", *only(["kernel_gpu_integrator_reset"])], RELEASE
         ),
-        "translate all": compile_kernels([], ["--target=gfx803"]),
+        "translate all": compile_kernels([], ["--target=gfx803"], RELEASE),
     }
     for profile, chip in RADV_CHIPS.items():
         with tempfile.TemporaryDirectory() as cache:
             for turn in ("first", "second"):
-                run = compile_kernels(on(chip), only(CUBE_KERNELS), VKCUDA_PROFILE=profile, VKCUDA_CACHE_DIR=cache)
+                run = compile_kernels(
+                    on(chip), only(CUBE_KERNELS), RELEASE, VKCUDA_PROFILE=profile, VKCUDA_CACHE_DIR=cache
+                )
                 runs[f"the cube's kernels through RADV for {profile}, {turn} run"] = run
     outcomes = [report(run.succeeded, f"{name}: {run}") for name, run in runs.items()]
     return all(outcomes)

@@ -8,6 +8,8 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 VKCUDA = ROOT / "target/debug/vkcuda"
+# Times are of the build that users run.
+RELEASE = ROOT / "target/release/vkcuda"
 WORK = ROOT / "target/blender"
 
 LATEST, LONG_TERM = "5.0.1", "4.5.18"
